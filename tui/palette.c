@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "tui/commands.h"
 #include "tui/dispatch.h"
-#include "tui/widgets/line.h"
+#include "tui/widgets/field.h"
 #include "tui/widgets/list.h"
 
 #include <strings.h>
@@ -14,20 +14,20 @@ typedef struct {
     Act act;
     const char *name, *key;
     const char *refused; /* why, or NULL */
-} Entry;
+} Listed;
 
-typedef VEC(Entry) Entries;
+typedef VEC(Listed) Listing;
 
 typedef struct {
     Dialog dialog;
-    Entries entries;
-    const Entry *matches[ACT_COUNT];
+    Listing entries;
+    const Listed *matches[ACT_COUNT];
     ListView list;
     Document query;
     bool early;
 } Palette;
 
-static bool has_words(const Entry *entry, const Strings *words)
+static bool has_words(const Listed *entry, const Strings *words)
 {
     VEC_EACH (word, words)
         if (!strcasestr(entry->name, *word) && !strcasestr(action_rows[entry->act].help, *word) &&
@@ -37,7 +37,7 @@ static bool has_words(const Entry *entry, const Strings *words)
 }
 
 /* What can run comes before what is refused, and a name that is being typed before both. */
-static int rank(const Entry *entry, const Buf *query)
+static int rank(const Listed *entry, const Buf *query)
 {
     bool named = query->size && strncasecmp(entry->name, query->data, query->size) == 0;
     return 2 * !named + (entry->refused != NULL);
@@ -60,7 +60,7 @@ static DialogOutcome choose(const Palette *palette, Console *console)
 {
     if (!palette->list.count)
         return DIALOG_STAYS;
-    const Entry *entry = palette->matches[palette->list.selected];
+    const Listed *entry = palette->matches[palette->list.selected];
     if (entry->refused)
         console_notify(console, ROLE_ERROR, "%s", entry->refused);
     else if (!dispatch_action(console, entry->act,
@@ -79,7 +79,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         list_move(&palette->list, actions_for_widget(key));
     else
-        (void)line_press(query, key, LONGEST_QUERY);
+        (void)field_press(query, key, LONGEST_QUERY);
     if (query->revision != before)
         narrow(palette);
     return DIALOG_STAYS;
@@ -89,16 +89,16 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
 {
     Palette *palette = (Palette *)dialog;
     Bytes text = {paste->text.data, paste->text.size - line_ends(paste->text, "\n")};
-    bool fits = line_paste(&palette->query, text, " ", LONGEST_QUERY);
+    bool fits = field_paste(&palette->query, text, " ", LONGEST_QUERY);
     if (!fits)
         console_notify(console, ROLE_ERROR, "nothing was pasted: that is too long for a command");
     narrow(palette);
-    return fits && line_is_entered(paste) ? choose(palette, console) : DIALOG_STAYS;
+    return fits && field_is_entered(paste) ? choose(palette, console) : DIALOG_STAYS;
 }
 
 static void draw_entry(const void *context, int index, Pen *pen, Role role)
 {
-    const Entry *entry = ((const Palette *)context)->matches[index];
+    const Listed *entry = ((const Palette *)context)->matches[index];
     list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_STRONG), NAME_WIDTH,
               entry->name);
     list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_TEXT),
@@ -116,7 +116,7 @@ static void draw(Dialog *dialog, Rect area)
                int_min(palette->list.selected + 1, palette->list.count), palette->list.count);
     pen = pen_at(rect_cut_left(&field, 2), 0);
     pen_text(&pen, ROLE_KEY, ":");
-    pen = line_draw(&palette->query, field, ROLE_TEXT, true);
+    pen = field_draw(&palette->query, field, ROLE_TEXT, true);
     pen_fill(&pen, ROLE_BORDER, "_");
     list_draw(&palette->list, area, true, draw_entry, palette);
     if (!palette->list.count)
@@ -132,7 +132,7 @@ void palette_open(Console *console)
 {
     static const DialogKind kind = {DIALOG_WIDTH + 8, .key = on_key, on_paste, draw, release};
     Arena arena = {0};
-    Entries entries = {0};
+    Listing entries = {0};
     const Offers offers = dispatch_offers(console);
     for (Act act = 0; act < ACT_COUNT; act++) {
         const Refusal *refusal = offers.of[act].refusal;
@@ -141,9 +141,9 @@ void palette_open(Console *console)
             continue;
         const char *name = shown ? shown->view->name : offers.of[act].label;
         VEC_PUSH(&arena, &entries,
-                 (Entry){act, text_or_empty(name ? name : action_rows[act].label),
-                         actions_key_name(&arena, act, console_is_typing(console)),
-                         refusal ? arena_strdup(&arena, refusal->reason) : NULL});
+                 (Listed){act, text_or_empty(name ? name : action_rows[act].label),
+                          actions_key_name(&arena, act, console_is_typing(console)),
+                          refusal ? arena_strdup(&arena, refusal->reason) : NULL});
     }
     Palette *palette = console_open_dialog(console, sizeof *palette, &kind, "Commands", NULL);
     palette->dialog.arena = arena;

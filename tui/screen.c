@@ -93,6 +93,12 @@ static Footer collect_footer(Console *console)
         if (!row->label || !handler->applies || (typing && keys_is_printable(key)) ||
             text_equal(handler->label, ""))
             continue;
+        /* It goes to the first action that has it. */
+        bool is_named = false;
+        VEC_EACH (earlier, &footer)
+            is_named |= earlier->pressed == key;
+        if (is_named)
+            continue;
         FooterItem item = {keys_name(frame_arena(), key),
                            handler->label ? handler->label : row->label, row->priority,
                            refusal != NULL, key};

@@ -1,9 +1,9 @@
-#include "tui/changes/draw.h"
-
+/* Lays the Changes page out: the list beside the diff, or above it where there is no room. */
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/receipt/wording.h"
+#include "tui/changes/page.h"
 #include "tui/widgets/box.h"
 
 enum { BESIDE = 110, LIST_WIDTH = 56, VERB_WIDTH = 7, BYTES_WIDTH = 10, ROOM_FOR_REMARK = 50 };

@@ -75,7 +75,7 @@ void changes_page_open(ChangesPage *page, Console *console)
 void changes_page_reread(ChangesPage *page)
 {
     diff_view_free(&page->diff);
-    reader_forget(&page->reader);
+    change_reader_forget(&page->reader);
 }
 
 void changes_page_free(ChangesPage *page)
@@ -160,10 +160,10 @@ static void ask_for_selected(ChangesPage *page)
         if (at < 0 || at >= page->list.count || page->rows.items[at].kind != ROW_CHANGE)
             continue;
         const FoldItem *item = changes_page_items(page, page->rows.items[at]).items.items[0];
-        if (!reader_get(&page->reader, item))
+        if (!change_reader_get(&page->reader, item))
             items[count++] = item;
     }
-    reader_ask(&page->reader, items, count);
+    change_reader_ask(&page->reader, items, count);
 }
 
 void changes_page_fill_diff(ChangesPage *page)
@@ -183,10 +183,10 @@ void changes_page_fill_diff(ChangesPage *page)
     const SummaryRow *words = &page->groups[row.fold].words;
     const ChangeReading *reading = row.kind == ROW_GROUP
                                        ? &(ChangeReading){words->text, words->details}
-                                       : reader_get(&page->reader, fold.items.items[0]);
+                                       : change_reader_get(&page->reader, fold.items.items[0]);
     if (!reading) {
         ask_for_selected(page);
-        if (!(reading = reader_get(&page->reader, fold.items.items[0])))
+        if (!(reading = change_reader_get(&page->reader, fold.items.items[0])))
             return;
     }
     diff_view_remark(diff, fold.kind == FOLD_HELD ? ROLE_HELD : ROLE_STRONG, reading->headline);

@@ -88,3 +88,6 @@ void changes_page_act(ChangesPage *page, Act act);
 
 /* In the diff, and from the list in the paths too. */
 bool changes_page_find(ChangesPage *page, const char *text, bool backwards);
+
+/* Inside a box that is already drawn. */
+void changes_page_draw(ChangesPage *page, Rect box, bool focused);

@@ -12,7 +12,7 @@ static size_t index_of(const ChangeReader *reader, const FoldItem *item)
     return (size_t)(item->change - reader->changes->list.items);
 }
 
-const ChangeReading *reader_get(const ChangeReader *reader, const FoldItem *item)
+const ChangeReading *change_reader_get(const ChangeReader *reader, const FoldItem *item)
 {
     const ChangeReading *reading = reader->of ? &reader->of[index_of(reader, item)] : NULL;
     return reading && reading->headline ? reading : NULL;
@@ -82,22 +82,22 @@ static bool is_small(const FoldItem *item)
     return !S_ISDIR(shown_content(item->change)->mode) && item->impact->form != FORM_DATABASE;
 }
 
-void reader_ask(ChangeReader *reader, const FoldItem *const *items, size_t count)
+void change_reader_ask(ChangeReader *reader, const FoldItem *const *items, size_t count)
 {
     for (size_t at = 0; console_has_errand(reader->console, reader) && at < reader->asked_count;
          at++)
         if (reader->asked[at] == items[0])
             return;
     if (reader->arena.total > MOST_KEPT)
-        reader_forget(reader);
+        change_reader_forget(reader);
     reader->asked_count = 0;
     for (size_t at = 0; at < count && reader->asked_count < READER_BATCH; at++)
-        if (!at || (is_small(items[at]) && !reader_get(reader, items[at])))
+        if (!at || (is_small(items[at]) && !change_reader_get(reader, items[at])))
             reader->asked[reader->asked_count++] = items[at];
     console_start_errand(reader->console, read_asked, take_readings, reader);
 }
 
-void reader_forget(ChangeReader *reader)
+void change_reader_forget(ChangeReader *reader)
 {
     console_drop_errand(reader->console, reader);
     arena_free(&reader->arena);

@@ -29,10 +29,10 @@ typedef struct {
 } ChangeReader;
 
 /* NULL until it has been read. It lasts until the next call of the other two. */
-const ChangeReading *reader_get(const ChangeReader *reader, const FoldItem *item);
+const ChangeReading *change_reader_get(const ChangeReader *reader, const FoldItem *item);
 
 /* Starts on the first, unless that is under way, and takes the small ones of the rest along. */
-void reader_ask(ChangeReader *reader, const FoldItem *const *items, size_t count);
+void change_reader_ask(ChangeReader *reader, const FoldItem *const *items, size_t count);
 
 /* Leaves it usable. */
-void reader_forget(ChangeReader *reader);
+void change_reader_forget(ChangeReader *reader);

@@ -1,7 +1,6 @@
 #include "tui/review/blocks.h"
 
 #include "engine/base/line.h"
-#include "engine/base/text.h"
 #include "engine/receipt/answer_wording.h"
 #include "tui/widgets/box.h"
 
@@ -95,11 +94,11 @@ typedef struct {
     ChatAnswer listed; /* where there is none */
     BlockList blocks;
     BlocksPicked *picked;
-} Blocks;
+} BlocksDialog;
 
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
-    Blocks *open = (Blocks *)dialog;
+    BlocksDialog *open = (BlocksDialog *)dialog;
     AUTO_ARENA Arena arena = {0};
     const AnswerBlock *block = block_list_selected(&open->blocks);
     if (open->picked && key == 'w') {
@@ -120,20 +119,21 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 
 static void draw(Dialog *dialog, Rect area)
 {
-    block_list_draw(&((Blocks *)dialog)->blocks, area);
+    block_list_draw(&((BlocksDialog *)dialog)->blocks, area);
 }
 
 static void free_blocks(Dialog *dialog)
 {
-    block_list_free(&((Blocks *)dialog)->blocks);
-    record_free(&((Blocks *)dialog)->record);
+    block_list_free(&((BlocksDialog *)dialog)->blocks);
+    record_free(&((BlocksDialog *)dialog)->record);
 }
 
-void blocks_open(Console *console, Review *review, Bytes text, BlocksPicked *picked)
+void block_list_open(Console *console, Review *review, Bytes text, BlocksPicked *picked)
 {
     static const DialogKind kind = {WIDTH, .key = on_key, .draw_controls = draw, free_blocks};
     AUTO_ERROR Error error = {0};
-    Blocks *open = console_open_dialog(console, sizeof *open, &kind, "The answer's blocks", review);
+    BlocksDialog *open =
+        console_open_dialog(console, sizeof *open, &kind, "The answer's blocks", review);
     Receipt *receipt = &open->record.receipt;
     Db *db = console_db(console, &error);
     if (!review->loaded) {

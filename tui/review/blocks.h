@@ -29,4 +29,4 @@ typedef void BlocksPicked(Console *console, void *review, const char *pick, cons
 
 /* The blocks of the receipt under review, or with none of this text. Without `picked`, they are
  * only to read. */
-void blocks_open(Console *console, Review *review, Bytes text, BlocksPicked *picked);
+void block_list_open(Console *console, Review *review, Bytes text, BlocksPicked *picked);

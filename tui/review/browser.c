@@ -64,11 +64,11 @@ bool browser_finish(void *state, bool at_rest)
         return review_finish(state, at_rest);
     if (browser->put_off == PUT_OFF_OPENING) {
         browser->put_off = PUT_OFF_NOTHING;
-        pager_free(&browser->console->notice);
-        check_view_reopen(browser->console, &browser->review.record, ACT_REOPEN);
+        pager_free(&browser->review.console->notice);
+        check_view_reopen(browser->review.console, &browser->review.record, ACT_REOPEN);
         return true;
     }
-    Db *db = console_db(browser->console, &error);
+    Db *db = console_db(browser->review.console, &error);
     if (db)
         show_selected(browser, db, false);
     else
@@ -79,8 +79,8 @@ bool browser_finish(void *state, bool at_rest)
 void browser_go_to(Browser *browser, int64_t position)
 {
     AUTO_ERROR Error error = {0};
-    Db *db = console_db(browser->console, &error);
-    browser->changes = browser->console->changes;
+    Db *db = console_db(browser->review.console, &error);
+    browser->changes = browser->review.console->changes;
     browser->current = true;
     if (db && feed_load(&browser->feed, db, position, &error)) {
         review_catch_up(&browser->review);
@@ -103,10 +103,10 @@ void browser_show(Console *console, const View *view, int64_t position)
 void browser_displace(Browser *browser, const char *why)
 {
     /* The notice may be saying why a decision was just refused. */
-    if (browser->console->displaced)
-        pager_free(&browser->console->notice);
-    pager_sentence(&browser->console->notice, ROLE_NOTICE, why);
-    browser->console->displaced = true;
+    if (browser->review.console->displaced)
+        pager_free(&browser->review.console->notice);
+    pager_sentence(&browser->review.console->notice, ROLE_NOTICE, why);
+    browser->review.console->displaced = true;
 }
 
 /* The selection stays on its row, or in the queue on its bytes, whatever other processes do. */
@@ -119,7 +119,7 @@ static void reload_in_place(Browser *browser, const HistoryRow *row)
                                     wording_short_id(&arena, row->receipt), row->name);
     bool queue = browser->feed.filter.queue;
     int64_t newest = 0;
-    Db *db = console_db(browser->console, &shown_by_the_load);
+    Db *db = console_db(browser->review.console, &shown_by_the_load);
     if (db && queue)
         waiting_find(db, row, &newest, &shown_by_the_load);
     AUTO_RECORD Record next = {0};
@@ -142,7 +142,7 @@ bool browser_refresh(Browser *browser, bool entered)
         return true;
     }
     /* An approval can lapse with no change to the record. */
-    if (!entered && browser->current && browser->changes == browser->console->changes)
+    if (!entered && browser->current && browser->changes == browser->review.console->changes)
         return false;
     const HistoryRow *row = feed_selected(feed);
     bool decided_here = browser->review.decided;
@@ -159,7 +159,7 @@ bool browser_refresh(Browser *browser, bool entered)
 void browser_restart(Browser *browser)
 {
     browser->focus = BROWSE_LIST;
-    browser->console->displaced = false;
+    browser->review.console->displaced = false;
     browser->searched = browser->search.revision;
     feed_ask(&browser->feed, buf_text(&browser->search.text));
     browser_go_to(browser, FEED_NEWEST);
@@ -178,8 +178,8 @@ void browser_move(void *state, Act act)
         preview_follow(&browser->preview, &browser->review);
     } else {
         AUTO_ERROR Error error = {0};
-        Db *db = console_db(browser->console, &error);
-        browser->console->displaced = false;
+        Db *db = console_db(browser->review.console, &error);
+        browser->review.console->displaced = false;
         if (db && feed_move(&browser->feed, db, act, &error))
             show_selected(browser, db, true);
         else
@@ -209,10 +209,10 @@ static void reopen(void *state, Act act)
 {
     Browser *browser = state;
     if (act == ACT_REOPEN && is_large(feed_selected(&browser->feed))) {
-        console_notify(browser->console, ROLE_NOTICE, "opening it in Check");
+        console_notify(browser->review.console, ROLE_NOTICE, "opening it in Check");
         browser->put_off = PUT_OFF_OPENING;
     } else {
-        check_view_reopen(browser->console, &browser->review.record, act);
+        check_view_reopen(browser->review.console, &browser->review.record, act);
     }
 }
 
@@ -230,9 +230,9 @@ static void perform(void *state, Act act)
         preview_comment(&browser->preview, &browser->review);
         browser->focus = BROWSE_SOURCE;
     } else if (act == ACT_COPY) {
-        copy_offer(browser->console, state, browser->review.record.receipt.source);
+        copy_offer(browser->review.console, state, browser->review.record.receipt.source);
     } else if (act == ACT_BLOCKS) {
-        blocks_open(browser->console, state, (Bytes){0}, NULL);
+        block_list_open(browser->review.console, state, (Bytes){0}, NULL);
     } else if (act == ACT_REOPEN) {
         browser->focus = BROWSE_RECEIPT;
     } else if (act == ACT_BACK) {

@@ -7,10 +7,9 @@
 
 typedef enum { BROWSE_LIST, BROWSE_SOURCE, BROWSE_RECEIPT, BROWSE_PANES } BrowserPane;
 
-/* Set both consoles and `feed.filter`, and leave the rest zero. */
+/* Set `review.console` and `feed.filter`, and leave the rest zero. */
 typedef struct {
     Review review;
-    Console *console;
     Feed feed;
     Preview preview;
     Pager failure; /* why there are no rows, or no receipt for this one */

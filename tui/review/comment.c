@@ -10,12 +10,12 @@ enum { LONGEST_QUOTE = 400 };
 typedef struct {
     Review *review;
     CommentPlace place;
-} Question;
+} AskedComment;
 
 static bool answered(Console *console, void *context, const char *text, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
-    const Question *question = context;
+    const AskedComment *question = context;
     if (!review_is_as_asked(question->review, error))
         return false;
     const Record *record = &question->review->record;
@@ -38,8 +38,8 @@ void comment_ask(Review *review, CommentPlace place)
     const char *code = text_or_empty(place.code);
     place.file = arena_strdup(arena, place.file);
     place.code = text_trim(arena, text_valid(arena, (Bytes){code, strnlen(code, LONGEST_QUOTE)}));
-    Question *question = ARENA_NEW(arena, Question);
-    *question = (Question){review, place};
+    AskedComment *question = ARENA_NEW(arena, AskedComment);
+    *question = (AskedComment){review, place};
     const char *old = comment_find(review, place);
     Dialog *dialog = prompt_open(review->console, "Comment for the model", "Comment", "Keep",
                                  answered, question);

@@ -47,12 +47,12 @@ enum { COPY_PROMPT, COPY_CODE };
 typedef struct {
     const Review *review;
     Bytes code;
-} Offer;
+} CopyOffer;
 
 static void chosen(Console *console, void *context, size_t index)
 {
     AUTO_ARENA Arena arena = {0};
-    const Offer *offer = context;
+    const CopyOffer *offer = context;
     const Review *review = offer->review;
     if (index == COPY_CODE) {
         copy(console, "the code", SAVED_CODE, offer->code);
@@ -66,9 +66,9 @@ void copy_offer(Console *console, const Review *review, Bytes code)
 {
     static const char *const plain[] = {"The findings, as a prompt for the AI", "The code"};
     static const char *const commented[] = {"The findings and comments, as a prompt", "The code"};
-    static Offer offer; /* one dialog is open at a time */
+    static CopyOffer offer; /* one dialog is open at a time */
     AUTO_ARENA Arena arena = {0};
-    offer = (Offer){review, code};
+    offer = (CopyOffer){review, code};
     bool has_comments =
         review->loaded && comments_of(&console->comments, &review->record, &arena).len;
     if (has_comments || (review->findings.len && !review->stale))

@@ -2,7 +2,6 @@
  * must outlive them. Each action may be called only while its refusal is NULL. */
 #include "engine/base/text.h"
 #include "tui/review/handlers.h"
-#include "tui/review/reasons.h"
 #include "tui/widgets/confirm.h"
 #include "tui/widgets/menu.h"
 

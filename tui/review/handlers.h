@@ -28,6 +28,12 @@ typedef struct {
 /* Asks for a stock reason or a typed one, and hands it to `reject`. */
 void decide_ask_why_rejected(Console *console, Rejection rejection);
 
+/* reasons.c */
+
+RuleSet reasons_rules(const WordedFindings *findings);
+Strings reasons_to_approve(Arena *arena, RuleSet found, bool is_rehearsal);
+Strings reasons_to_reject(Arena *arena, RuleSet found);
+
 /* set_aside.c: both ask first. */
 
 void set_aside_dismiss(Console *console, void *state);
@@ -79,6 +85,11 @@ void send_ask(Console *console, void *state);
 
 /* explain.c: asks before it first sends to an address. With no model, it shows the rules' words. */
 void explain_open(Console *console, void *review);
+
+/* viewer.c: for the selected picture. */
+
+bool viewer_can_show(const ChangesPage *page);
+void viewer_open(Console *console, void *state);
 
 /* share.c */
 

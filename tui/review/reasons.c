@@ -1,4 +1,5 @@
-#include "tui/review/reasons.h"
+/* The stock reasons for a decision that fit a receipt's findings. */
+#include "tui/review/handlers.h"
 
 #define OF(rule) RULE_BIT(RULE_##rule)
 #define ANY (~(RuleSet)0)

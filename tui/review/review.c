@@ -6,7 +6,6 @@
 #include "engine/base/text.h"
 #include "engine/change/stage.h"
 #include "engine/receipt/branch_wording.h"
-#include "tui/changes/draw.h"
 #include "tui/widgets/box.h"
 
 /* Where the changes cannot be loaded, the receipt's own summary has to do. */

@@ -2,7 +2,7 @@
 #include "tui/review/browser.h"
 
 #include "app/query.h"
-#include "tui/widgets/line.h"
+#include "tui/widgets/field.h"
 
 enum { LONGEST_SEARCH = 256, CAPTION_ROOM = 14, FRAME = 4 };
 
@@ -19,12 +19,12 @@ void search_type(void *state, Key key)
     if (key == K_ENTER)
         browser->searching = false;
     else
-        (void)line_press(&browser->search, key, LONGEST_SEARCH);
+        (void)field_press(&browser->search, key, LONGEST_SEARCH);
 }
 
 void search_paste(Console *console, void *state, Bytes text)
 {
-    if (!line_paste(&((Browser *)state)->search, text, " ", LONGEST_SEARCH))
+    if (!field_paste(&((Browser *)state)->search, text, " ", LONGEST_SEARCH))
         console_notify(console, ROLE_ERROR, "nothing was pasted: a search holds at most %d bytes",
                        LONGEST_SEARCH);
 }
@@ -56,7 +56,7 @@ static const char *uncompleted(const Browser *browser)
 static Strings completions(const Browser *browser, Arena *arena, size_t *word)
 {
     AUTO_ERROR Error shown_by_the_list = {0};
-    return query_complete(console_db(browser->console, &shown_by_the_list), arena,
+    return query_complete(console_db(browser->review.console, &shown_by_the_list), arena,
                           uncompleted(browser), word);
 }
 
@@ -104,7 +104,7 @@ void search_draw(const Browser *browser, Rect box)
     Rect line = rect_inset(rect_cut_bottom(&box, 1), 1, 0);
     Pen pen = pen_at(rect_cut_left(&line, 2), 0);
     pen_text(&pen, ROLE_KEY, " /");
-    pen = line_draw(&browser->search, line, ROLE_STRONG, browser->searching);
+    pen = field_draw(&browser->search, line, ROLE_STRONG, browser->searching);
     pen_text(&pen, ROLE_STRONG, " ");
     size_t word;
     Strings found = browser->searching ? completions(browser, frame_arena(), &word) : (Strings){0};

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "tui/text/complete.h"
 #include "tui/text/words.h"
-#include "tui/widgets/line.h"
+#include "tui/widgets/field.h"
 
 enum { LINE_LIMIT = 4096, COMPLAINT_ROWS = 2, MOST_COMPLAINT_ROWS = 6, SHOWN_NAMES = 40 };
 
@@ -92,7 +92,7 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
         suggest_next(prompt);
     else if (key == K_UP || key == K_DOWN || key == K_PAGE_UP || key == K_PAGE_DOWN)
         dialog_scroll(dialog, key);
-    else if (!line_press(&prompt->line, key, LINE_LIMIT))
+    else if (!field_press(&prompt->line, key, LINE_LIMIT))
         return refuse_more(prompt);
     return DIALOG_STAYS;
 }
@@ -111,10 +111,10 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
         return refuse_more(prompt);
     if (escaped.size)
         document_replace(&prompt->line, prompt->line.cursor, 0, buf_bytes(&escaped));
-    else if (!line_paste(&prompt->line, text, prompt->kind == PROMPT_LINES ? "\\n" : " ",
-                         LINE_LIMIT))
+    else if (!field_paste(&prompt->line, text, prompt->kind == PROMPT_LINES ? "\\n" : " ",
+                          LINE_LIMIT))
         return refuse_more(prompt);
-    return line_is_entered(paste) ? submit(prompt, console) : DIALOG_STAYS;
+    return field_is_entered(paste) ? submit(prompt, console) : DIALOG_STAYS;
 }
 
 static void draw_line(Dialog *dialog, Rect area)
@@ -124,7 +124,7 @@ static void draw_line(Dialog *dialog, Rect area)
     Pen pen = pen_at(rect_cut_left(&field, cell_width(bytes_of(prompt->label)) + 2), 0);
     pen_printf(&pen, ROLE_KEY, "%s:", prompt->label);
 
-    pen = line_draw(&prompt->line, field, ROLE_TEXT, true);
+    pen = field_draw(&prompt->line, field, ROLE_TEXT, true);
     pen_fill(&pen, ROLE_BORDER, "_");
     pager_draw(&prompt->complaint, rect_inset(area, -1, 0), false);
 }

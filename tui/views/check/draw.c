@@ -153,7 +153,7 @@ static void draw_way_out(const CheckView *view, Rect box)
         VEC_EACH (folder, &folders)
             *folder = text_equal(*folder, ".")
                           ? "the folder"
-                          : check_view_folder_name(frame_arena(), view->console, *folder);
+                          : check_view_folder_name(frame_arena(), view->review.console, *folder);
         pen_printf(&edge, ROLE_KEY, " %s ", key_of(view, ACT_TRY));
         pen_shortened(&edge, ROLE_NOTICE,
                       frame_printf("rehearses it%s%s ", folders.len ? " in " : "",

@@ -2,7 +2,6 @@
  */
 #include "app/grants.h"
 #include "app/try.h"
-#include "engine/base/text.h"
 #include "tui/views/check/state.h"
 
 enum { GRANTS_WIDTH = 76, MOST_ROWS = 8, MOST_CHOICES = 64 };

@@ -33,7 +33,7 @@ static bool save(CheckView *view, bool may_fork, Error *error)
     if (may_fork && document->text.size > LONG_TEXT)
         view->draft_failed =
             !draft_claim(&view->draft, error) ||
-            !console_start_job(view->console, &view->draft_job, write_draft, view, error);
+            !console_start_job(view->review.console, &view->draft_job, write_draft, view, error);
     else
         view->draft_failed = !write_draft(view, NULL, error);
     return !view->draft_failed;

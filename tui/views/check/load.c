@@ -15,7 +15,7 @@ static bool find_python(Arena *arena, const CheckView *view, const char *choice,
                         Interpreter *python)
 {
     AUTO_ERROR Error shown_by_the_next_check = {0};
-    const char *home = view->console->policy.places.home;
+    const char *home = view->review.console->policy.places.home;
     if (choice)
         choice = options_expanded(arena, choice);
     const char *project = view->options.values[RUN_PROJECT];

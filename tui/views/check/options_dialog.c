@@ -128,8 +128,8 @@ static void draw_option(const void *context, int index, Pen *pen, Role role)
     if (role != ROLE_SELECTED)
         role = value ? ROLE_ACCENT : ROLE_MUTED;
     if (!value)
-        value = frame_printf(
-            "(%s)", options_usual(frame_arena(), &view->options, option, &view->console->policy));
+        value = frame_printf("(%s)", options_usual(frame_arena(), &view->options, option,
+                                                   &view->review.console->policy));
     pen_shortened(pen, role, value);
 }
 

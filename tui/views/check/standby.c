@@ -22,7 +22,7 @@ static void describe_settings(const CheckView *view, Buf *out)
         return;
     for (RunOption option = 0; option < RUN_OPTION_COUNT; option++)
         add_word(out, options->values[option]);
-    add_word(out, view->console->policy.text);
+    add_word(out, view->review.console->policy.text);
 }
 
 static bool is_current(const CheckView *view, Buf *settings)
@@ -61,8 +61,8 @@ void check_view_keep_standby(CheckView *view)
     buf_resize(&view->standby_settings, 0);
     buf_add(&view->standby_settings, buf_text(&settings), settings.size);
     if (settings.size &&
-        console_start_job(view->console, &view->standby, stand_by, view, &told_by_the_check))
-        (void)console_db(view->console, &told_by_the_check);
+        console_start_job(view->review.console, &view->standby, stand_by, view, &told_by_the_check))
+        (void)console_db(view->review.console, &told_by_the_check);
 }
 
 bool check_view_use_standby(CheckView *view, const char *name, Bytes text)

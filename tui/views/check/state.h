@@ -22,7 +22,6 @@ enum { OPTION_STEPS = 8 };
 
 typedef struct {
     Review review;
-    Console *console;
     Pane focus;
     bool zoomed; /* the editor or the receipt, whichever has the focus, fills the view */
     ListView presets;

@@ -31,9 +31,9 @@ static void undo_or_redo(void *state, Act act)
     CheckView *view = state;
     uint64_t step = (act == ACT_UNDO ? document_undo : document_redo)(&view->editor.document);
     if (step)
-        check_view_cross_step(view->console, view, step);
+        check_view_cross_step(view->review.console, view, step);
     else
-        console_notify(view->console, ROLE_NOTICE, "nothing to %s",
+        console_notify(view->review.console, ROLE_NOTICE, "nothing to %s",
                        act == ACT_UNDO ? "undo" : "redo");
     check_view_edited(view);
 }
@@ -102,8 +102,8 @@ static void run_picked(Console *console, void *state, const char *pick, const ch
 static void show_blocks(Console *console, void *state)
 {
     CheckView *view = state;
-    blocks_open(console, state, buf_bytes(&view->editor.document.text),
-                view->review.loaded && view->review.stale ? NULL : run_picked);
+    block_list_open(console, state, buf_bytes(&view->editor.document.text),
+                    view->review.loaded && view->review.stale ? NULL : run_picked);
 }
 
 static void offer(void *state, Offers *offers)
@@ -256,7 +256,7 @@ static bool open_view(Console *console, void *state, Error *error)
 {
     const TuiOptions *given = console->options;
     CheckView *view = state;
-    view->console = view->review.console = console;
+    view->review.console = console;
     view->presets.count = (int)snippet_preset_count;
     view->named_python = given->python;
     options_set(&view->lasting, RUN_PYTHON, given->python);

@@ -24,7 +24,7 @@ typedef struct {
     Role role;
     const char *text;
     const char *line; /* that finds its rows; NULL for a label */
-} Entry;
+} GridItem;
 
 typedef struct {
     Dialog dialog;
@@ -34,8 +34,8 @@ typedef struct {
     Overview overview;
     HistoryPage waiting;
 
-    VEC(Entry) entries; /* of the last frame, in its arena */
-    int row, column;    /* of the chosen count */
+    VEC(GridItem) entries; /* of the last frame, in its arena */
+    int row, column;       /* of the chosen count */
     int top, height;
 } Grid;
 
@@ -48,7 +48,7 @@ static bool count_on(Dialog *dialog)
 {
     AUTO_ERROR Error error = {0};
     Grid *grid = (Grid *)dialog;
-    Db *db = console_db(browser_of(grid)->console, &error);
+    Db *db = console_db(browser_of(grid)->review.console, &error);
     if (!db || !overview_count(db, &grid->overview, STRETCH_MS, &error))
         pager_sentence(&dialog->body, ROLE_ERROR, error.message);
     return true;
@@ -77,7 +77,7 @@ static void start_counting(Grid *grid)
         grid->line = query_with(counted, grid->line, "since", periods[grid->period].since);
     HistoryFilter *filter = &grid->overview.filter;
     grid->overview.zone = ZONE_LOCAL;
-    Db *db = console_db(browser->console, &error);
+    Db *db = console_db(browser->review.console, &error);
     if (db && query_read(counted, grid->line, ZONE_LOCAL, filter, &error) &&
         report_longest_waiting(db, *filter, MOST_NAMES, counted, &grid->waiting, &error))
         count_on(&grid->dialog);
@@ -91,7 +91,7 @@ static const char *narrowed(const char *line, const char *key, const char *value
 }
 
 /* Returns the column after it. */
-static int put(Grid *grid, Entry entry)
+static int put(Grid *grid, GridItem entry)
 {
     entry.width = entry.width ? entry.width : cell_width(bytes_of(entry.text));
     VEC_PUSH(frame_arena(), &grid->entries, entry);
@@ -118,8 +118,9 @@ static int put_totals(Grid *grid, int row, int width)
             continue;
         if (column + cell_width(bytes_of(text)) > width)
             rows++, column = 0;
-        column = GAP + put(grid, (Entry){row + rows - 1, column, 0, verdict_looks[each].role, text,
-                                         narrowed(grid->line, "verdict", verdict_name(each))});
+        column =
+            GAP + put(grid, (GridItem){row + rows - 1, column, 0, verdict_looks[each].role, text,
+                                       narrowed(grid->line, "verdict", verdict_name(each))});
     }
     return rows;
 }
@@ -128,14 +129,15 @@ static void put_day(Grid *grid, const DayCounts *day, int row, int width, uint64
 {
     const char *line = narrowed(narrowed(grid->line, "since", NULL), "until", NULL);
     line = narrowed(line, "on", day->day.name);
-    put(grid, (Entry){row, 0, 0, ROLE_TEXT, day->day.name, line});
+    put(grid, (GridItem){row, 0, 0, ROLE_TEXT, day->day.name, line});
     int column = DAY_WIDTH, cell = snprintf(NULL, 0, "%" PRIu64, busiest) + GAP + 1;
     for (Verdict each = VERDICT_PASSED; each < VERDICT_COUNT; each++) {
         const VerdictLook *look = &verdict_looks[each];
         if (day->verdicts[each])
-            put(grid, (Entry){row, column, 0, look->role,
-                              frame_printf("%s %" PRIu64, glyph(look->sign), day->verdicts[each]),
-                              narrowed(line, "verdict", verdict_name(each))});
+            put(grid,
+                (GridItem){row, column, 0, look->role,
+                           frame_printf("%s %" PRIu64, glyph(look->sign), day->verdicts[each]),
+                           narrowed(line, "verdict", verdict_name(each))});
         column += grid->overview.verdicts[each] ? cell : 0;
     }
     /* The rarest verdict still gets one column. */
@@ -144,8 +146,8 @@ static void put_day(Grid *grid, const DayCounts *day, int row, int width, uint64
         AUTO_BUF Buf bar = {0};
         for (uint64_t at = 0; at * busiest < day->verdicts[each] * room; at++)
             buf_add_text(&bar, glyph(verdict_looks[each].bar));
-        column = put(grid, (Entry){row, column, 0, verdict_looks[each].role,
-                                   arena_strdup(frame_arena(), buf_text(&bar))});
+        column = put(grid, (GridItem){row, column, 0, verdict_looks[each].role,
+                                      arena_strdup(frame_arena(), buf_text(&bar))});
     }
 }
 
@@ -160,10 +162,10 @@ static int put_days(Grid *grid, int row, Rect area)
     for (size_t at = 0; at < shown; at++)
         put_day(grid, &overview->days.items[at], row++, area.width, busiest);
     if (shown < overview->days.len)
-        put(grid, (Entry){row++, 0, 0, ROLE_MUTED,
-                          text_counted(frame_arena(), overview->days.len - shown, "earlier day",
-                                       "earlier days"),
-                          narrowed(grid->line, "until", overview->days.items[shown].day.name)});
+        put(grid, (GridItem){row++, 0, 0, ROLE_MUTED,
+                             text_counted(frame_arena(), overview->days.len - shown, "earlier day",
+                                          "earlier days"),
+                             narrowed(grid->line, "until", overview->days.items[shown].day.name)});
     return row;
 }
 
@@ -173,31 +175,31 @@ static int put_facet(Grid *grid, Facet facet, Rect place)
     const FacetTerms *terms = &overview_facets[facet];
     NameCounts top = overview_top(&grid->overview, facet, (size_t)place.height, frame_arena());
     int row = place.y, digits = snprintf(NULL, 0, "%" PRIu64, top.len ? top.items[0].count : 0);
-    put(grid, (Entry){row++, place.x, place.width, ROLE_STRONG,
-                      frame_printf("%s%s", terms->heading,
-                                   grid->overview.facets[facet].slack ? ", at least" : "")});
+    put(grid, (GridItem){row++, place.x, place.width, ROLE_STRONG,
+                         frame_printf("%s%s", terms->heading,
+                                      grid->overview.facets[facet].slack ? ", at least" : "")});
     if (!top.len)
-        put(grid, (Entry){row++, place.x, 0, ROLE_MUTED, "none"});
+        put(grid, (GridItem){row++, place.x, 0, ROLE_MUTED, "none"});
     VEC_EACH (each, &top) {
         const char *name = query_short_path(frame_arena(), each->name);
-        put(grid, (Entry){row++, place.x, place.width, ROLE_TEXT,
-                          frame_printf("%*" PRIu64 " %s", digits, each->count, name),
-                          narrowed(grid->line, terms->key, name)});
+        put(grid, (GridItem){row++, place.x, place.width, ROLE_TEXT,
+                             frame_printf("%*" PRIu64 " %s", digits, each->count, name),
+                             narrowed(grid->line, terms->key, name)});
     }
     return row;
 }
 
 static void put_waiting(Grid *grid, int row, int most, int width)
 {
-    put(grid, (Entry){row++, 0, 0, ROLE_STRONG, "Waiting longest", "is:waiting"});
+    put(grid, (GridItem){row++, 0, 0, ROLE_STRONG, "Waiting longest", "is:waiting"});
     if (!grid->waiting.len)
-        put(grid, (Entry){row, 0, 0, ROLE_MUTED, "none"});
+        put(grid, (GridItem){row, 0, 0, ROLE_MUTED, "none"});
     for (int at = 0; at < most && at < (int)grid->waiting.len; at++) {
         const HistoryRow *hold = &grid->waiting.items[at];
-        put(grid, (Entry){row + at, 0, width, ROLE_TEXT,
-                          frame_printf("%.10s  %s  %s", clock_shown(frame_arena(), hold->at),
-                                       hold->name, *hold->rules ? hold->rules : hold->title),
-                          narrowed("is:waiting", "sha256", hold->sha256)});
+        put(grid, (GridItem){row + at, 0, width, ROLE_TEXT,
+                             frame_printf("%.10s  %s  %s", clock_shown(frame_arena(), hold->at),
+                                          hold->name, *hold->rules ? hold->rules : hold->title),
+                             narrowed("is:waiting", "sha256", hold->sha256)});
     }
 }
 
@@ -205,10 +207,10 @@ static void lay_out(Grid *grid, Rect area)
 {
     grid->entries = (typeof(grid->entries)){0};
     const char *own = buf_text(&browser_of(grid)->search.text);
-    put(grid, (Entry){0, 0, area.width, ROLE_ACCENT,
-                      frame_printf("%s%s%s%s", grid->has_days ? "" : periods[grid->period].name,
-                                   *own && !grid->has_days ? " of " : "", own,
-                                   grid->overview.is_whole ? "" : " (still counting)")});
+    put(grid, (GridItem){0, 0, area.width, ROLE_ACCENT,
+                         frame_printf("%s%s%s%s", grid->has_days ? "" : periods[grid->period].name,
+                                      *own && !grid->has_days ? " of " : "", own,
+                                      grid->overview.is_whole ? "" : " (still counting)")});
     int row = put_days(grid, 1 + put_totals(grid, 1, area.width), area) + 1;
     int across = area.width >= FOUR_COLUMNS ? FACET_COUNT : 2, width = (area.width + GAP) / across;
     int most =
@@ -222,9 +224,9 @@ static void lay_out(Grid *grid, Rect area)
 }
 
 /* The nearest count from this place on, in a direction of rows or of columns, or in any. */
-static const Entry *nearest(const Grid *grid, int row, int down, int right)
+static const GridItem *nearest(const Grid *grid, int row, int down, int right)
 {
-    const Entry *best = NULL;
+    const GridItem *best = NULL;
     int least = INT_MAX;
     VEC_EACH (entry, &grid->entries) {
         int rows = entry->row - row, columns = entry->column - grid->column;
@@ -243,7 +245,7 @@ static void draw_grid(Dialog *dialog, Rect area)
     Grid *grid = (Grid *)dialog;
     area = rect_inset(area, -1, 0);
     lay_out(grid, (Rect){.width = area.width - 1, area.height});
-    const Entry *chosen = nearest(grid, grid->row, 0, 0);
+    const GridItem *chosen = nearest(grid, grid->row, 0, 0);
     int rows = grid->entries.items[grid->entries.len - 1].row + 1, row = chosen ? chosen->row : 0;
     grid->height = area.height;
     grid->top =
@@ -263,7 +265,7 @@ static void draw_grid(Dialog *dialog, Rect area)
 static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
 {
     Grid *grid = (Grid *)dialog;
-    const Entry *chosen = nearest(grid, grid->row, 0, 0);
+    const GridItem *chosen = nearest(grid, grid->row, 0, 0);
     if (key == K_TAB && !grid->has_days) {
         grid->period = (grid->period + 1) % ARRAY_LEN(periods);
         start_counting(grid);
@@ -286,9 +288,9 @@ static DialogOutcome on_key(Dialog *dialog, Console *console, Key key)
     int row = list_step(chosen->row, rows, grid->height, act),
         right = (act == ACT_RIGHT) - (act == ACT_LEFT);
     grid->column = chosen->column;
-    const Entry *next = abs(row - chosen->row) == 1
-                            ? nearest(grid, chosen->row, row - chosen->row, 0)
-                            : nearest(grid, row, 0, right);
+    const GridItem *next = abs(row - chosen->row) == 1
+                               ? nearest(grid, chosen->row, row - chosen->row, 0)
+                               : nearest(grid, row, 0, right);
     grid->row = (next ? next : chosen)->row;
     grid->column = (next ? next : chosen)->column;
     return DIALOG_STAYS;

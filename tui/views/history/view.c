@@ -24,7 +24,7 @@ static void aim_preview(Browser *browser)
     const HistoryRow *row = feed_selected(&browser->feed);
     if (!row || !browser->review.loaded || preview->looks_ahead == browser->feed.filter.standing)
         return;
-    Db *db = console_db(browser->console, &shown_by_the_list);
+    Db *db = console_db(browser->review.console, &shown_by_the_list);
     if (!preview->looks_ahead)
         preview_look_ahead(preview, standing_code_now(&arena, row));
     else if (db)
@@ -66,7 +66,7 @@ static void ask(void *state, Act act)
     Browser *browser = state;
     const char *line = buf_text(&browser->search.text);
     if (act == ACT_REPORT)
-        history_ask_report(browser->console, line);
+        history_ask_report(browser->review.console, line);
     else if (act == ACT_APPROVALS)
         search_set(browser, query_with(&arena, line, "is",
                                        browser->feed.filter.standing ? NULL : "standing"));
@@ -99,9 +99,8 @@ void history_view_show_rule(Console *console, RuleId rule)
 static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    *(Browser *)state = (Browser){.review.console = console,
-                                  .console = console,
-                                  .feed.filter = {.events = true, .files = true}};
+    *(Browser *)state =
+        (Browser){.review.console = console, .feed.filter = {.events = true, .files = true}};
     return true;
 }
 

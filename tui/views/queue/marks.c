@@ -87,7 +87,7 @@ static bool add_marks(Console *console, QueueView *view, QueuePart part)
 void marks_change(void *state, Act act)
 {
     QueueView *view = state;
-    Console *console = view->browser.console;
+    Console *console = view->browser.review.console;
     const HistoryRow *row = feed_selected(&view->browser.feed);
     HistoryRow *marked = row ? marks_find(view, row->position) : NULL;
     if (act == ACT_BACK || !row) {
@@ -153,7 +153,7 @@ static void describe_marked(void *state, Pager *body)
 void marks_clear_queue(void *state, Act act)
 {
     QueueView *view = state;
-    Console *console = view->browser.console;
+    Console *console = view->browser.review.console;
     bool rejecting = act != ACT_DISMISS;
     view->clearing = rejecting ? DECISION_REJECTED : DECISION_DISMISSED;
     if (act == ACT_REJECT_WITH_REASON) {

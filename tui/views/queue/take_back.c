@@ -11,7 +11,7 @@ enum { TAKE_BACK_ROWS = 12 };
 typedef struct {
     QueueView *view;
     Positions rows; /* after these, the menu has all that were cleared together */
-} Offer;
+} TakeBackMenu;
 
 /* What was decided anew meanwhile is passed over. */
 static bool take_back(Db *db, const Positions *positions, size_t *count, Error *error)
@@ -34,7 +34,7 @@ static void chosen(Console *console, void *state, size_t index)
 {
     AUTO_ARENA Arena arena = {0};
     AUTO_ERROR Error error = {0};
-    const Offer *offer = state;
+    const TakeBackMenu *offer = state;
     QueueView *view = offer->view;
     int64_t position = index < offer->rows.len ? offer->rows.items[index] : 0;
     size_t count = 0;
@@ -56,7 +56,7 @@ void take_back_offer(Console *console, void *state)
     QueueView *view = state;
     AUTO_ARENA Arena own = {0};
     Arena *arena = &own;
-    Offer *offer = ARENA_NEW(arena, Offer);
+    TakeBackMenu *offer = ARENA_NEW(arena, TakeBackMenu);
     offer->view = view;
     Positions recent = {0};
     Strings choices = {0};

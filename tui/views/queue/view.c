@@ -2,7 +2,6 @@
 #include "app/queue.h"
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
-#include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
 #include "tui/review/stamp.h"
 #include "tui/views/queue/state.h"
@@ -108,14 +107,14 @@ static void draw(void *state, Rect area)
         Pen edge = box_pane(box, "Held for review", &browser->focus, BROWSE_LIST);
         if (view->unfinished)
             pen_printf(&edge, ROLE_HELD, "%s %zu to judge ", glyph(GLYPH_DOT),
-                       browser->console->queue_size -
-                           MIN(view->unfinished, browser->console->queue_size));
+                       browser->review.console->queue_size -
+                           MIN(view->unfinished, browser->review.console->queue_size));
         if (view->marks.len)
             pen_printf(&edge, ROLE_BLOCKED, "%s %zu marked ", glyph(GLYPH_DOT), view->marks.len);
         browser_draw_rows(browser, box, draw_row, why_empty(browser));
         search_draw(browser, box);
         size_t total =
-            browser->search.text.size ? (size_t)list->count : browser->console->queue_size;
+            browser->search.text.size ? (size_t)list->count : browser->review.console->queue_size;
         if (list->count && !browser->feed.more_above)
             box_caption(box, frame_printf(
                                  "%d of %zu%s", list->selected + 1, total,
@@ -129,7 +128,7 @@ static void offer(void *state, Offers *offers)
     const Browser *browser = state;
     bool has_rows = browser->feed.rows.len, has_marks = ((QueueView *)state)->marks.len;
     /* The footer names the key for taking back where there is room, or a likely use. */
-    bool is_crowded = has_rows && !browser->console->notice.text.size;
+    bool is_crowded = has_rows && !browser->review.console->notice.text.size;
     const Handler rows[] = {
         {ACT_REJECT, has_marks, .run_act = marks_clear_queue},
         {ACT_REJECT_WITH_REASON, has_marks, .run_act = marks_clear_queue},
@@ -147,7 +146,7 @@ static void offer(void *state, Offers *offers)
 static Wait wait_for_ages(void *state)
 {
     const Browser *browser = state;
-    bool shown = browser->console->current->state == state && browser->feed.rows.len;
+    bool shown = browser->review.console->current->state == state && browser->feed.rows.len;
     return (Wait){-1, shown ? (int)(MINUTE - time(NULL) % MINUTE) * 1000 : -1};
 }
 
@@ -160,10 +159,8 @@ static bool wake(Console *console, void *state)
 static bool open_view(Console *console, void *state, Error *error)
 {
     (void)error;
-    *(Browser *)state = (Browser){.review.console = console,
-                                  .console = console,
-                                  .feed.filter.queue = true,
-                                  .prefers_changes = true};
+    *(Browser *)state =
+        (Browser){.review.console = console, .feed.filter.queue = true, .prefers_changes = true};
     return true;
 }
 

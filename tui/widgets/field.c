@@ -1,6 +1,6 @@
-#include "tui/widgets/line.h"
+#include "tui/widgets/field.h"
 
-bool line_press(Document *line, Key key, size_t limit)
+bool field_press(Document *line, Key key, size_t limit)
 {
     if (actions_has_key(ACT_ERASE_SEARCH, key))
         document_replace(line, 0, line->cursor, bytes_of(""));
@@ -13,7 +13,7 @@ bool line_press(Document *line, Key key, size_t limit)
     return true;
 }
 
-bool line_paste(Document *line, Bytes text, const char *line_end, size_t limit)
+bool field_paste(Document *line, Bytes text, const char *line_end, size_t limit)
 {
     AUTO_BUF Buf flat = {0};
     for (size_t at = 0; at < text.size; at++)
@@ -27,14 +27,14 @@ bool line_paste(Document *line, Bytes text, const char *line_end, size_t limit)
     return true;
 }
 
-bool line_is_entered(const InputEvent *paste)
+bool field_is_entered(const InputEvent *paste)
 {
     Bytes text = paste->text;
     return !paste->marked && text.size &&
            memchr(text.data, '\n', text.size) == text.data + text.size - 1;
 }
 
-Pen line_draw(const Document *line, Rect row, Role role, bool typing)
+Pen field_draw(const Document *line, Rect row, Role role, bool typing)
 {
     Pen pen = pen_at(row, 0);
     if (typing) {
