@@ -14,20 +14,20 @@ typedef struct {
     Act act;
     const char *name, *key;
     const char *refused; /* why, or NULL */
-} Listed;
+} PaletteRow;
 
-typedef VEC(Listed) Listing;
+typedef VEC(PaletteRow) PaletteRows;
 
 typedef struct {
     Dialog dialog;
-    Listing entries;
-    const Listed *matches[ACT_COUNT];
+    PaletteRows entries;
+    const PaletteRow *matches[ACT_COUNT];
     ListView list;
     Document query;
     bool early;
 } Palette;
 
-static bool has_words(const Listed *entry, const Strings *words)
+static bool has_words(const PaletteRow *entry, const Strings *words)
 {
     VEC_EACH (word, words)
         if (!strcasestr(entry->name, *word) && !strcasestr(action_rows[entry->act].help, *word) &&
@@ -37,7 +37,7 @@ static bool has_words(const Listed *entry, const Strings *words)
 }
 
 /* What can run comes before what is refused, and a name that is being typed before both. */
-static int rank(const Listed *entry, const Buf *query)
+static int rank(const PaletteRow *entry, const Buf *query)
 {
     bool named = query->size && strncasecmp(entry->name, query->data, query->size) == 0;
     return 2 * !named + (entry->refused != NULL);
@@ -60,7 +60,7 @@ static DialogOutcome choose(const Palette *palette, Console *console)
 {
     if (!palette->list.count)
         return DIALOG_STAYS;
-    const Listed *entry = palette->matches[palette->list.selected];
+    const PaletteRow *entry = palette->matches[palette->list.selected];
     if (entry->refused)
         console_notify(console, ROLE_ERROR, "%s", entry->refused);
     else if (!dispatch_action(console, entry->act,
@@ -98,7 +98,7 @@ static DialogOutcome on_paste(Dialog *dialog, Console *console, const InputEvent
 
 static void draw_entry(const void *context, int index, Pen *pen, Role role)
 {
-    const Listed *entry = ((const Palette *)context)->matches[index];
+    const PaletteRow *entry = ((const Palette *)context)->matches[index];
     list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_STRONG), NAME_WIDTH,
               entry->name);
     list_cell(pen, list_role(role, entry->refused ? ROLE_DISABLED : ROLE_TEXT),
@@ -132,7 +132,7 @@ void palette_open(Console *console)
 {
     static const DialogKind kind = {DIALOG_WIDTH + 8, .key = on_key, on_paste, draw, release};
     Arena arena = {0};
-    Listing entries = {0};
+    PaletteRows entries = {0};
     const Offers offers = dispatch_offers(console);
     for (Act act = 0; act < ACT_COUNT; act++) {
         const Refusal *refusal = offers.of[act].refusal;
@@ -141,9 +141,9 @@ void palette_open(Console *console)
             continue;
         const char *name = shown ? shown->view->name : offers.of[act].label;
         VEC_PUSH(&arena, &entries,
-                 (Listed){act, text_or_empty(name ? name : action_rows[act].label),
-                          actions_key_name(&arena, act, console_is_typing(console)),
-                          refusal ? arena_strdup(&arena, refusal->reason) : NULL});
+                 (PaletteRow){act, text_or_empty(name ? name : action_rows[act].label),
+                              actions_key_name(&arena, act, console_is_typing(console)),
+                              refusal ? arena_strdup(&arena, refusal->reason) : NULL});
     }
     Palette *palette = console_open_dialog(console, sizeof *palette, &kind, "Commands", NULL);
     palette->dialog.arena = arena;

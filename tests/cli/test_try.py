@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -296,3 +298,10 @@ def test_an_early_key_is_no_answer(world, terminal):
                                   ["--json", "-c", "touch made"]])
 def test_it_does_not_ask(world, terminal, args):
     assert QUESTION not in terminal("try", *args)[1]
+
+
+def test_a_changed_row_is_shown_before_and_after(world):
+    with closing(sqlite3.connect(world.write("shop.db", ""), isolation_level=None)) as db:
+        db.executescript("CREATE TABLE t (id, price); INSERT INTO t VALUES (1, 5), (2, 8);")
+    shown = world.run("try", "-c", "sqlite3 shop.db 'UPDATE t SET price = 7 WHERE id = 2'").stdout
+    assert "2, 8; now: 2, 7" in shown

@@ -15,7 +15,7 @@ typedef struct {
     /* Rows are matched by a column that tells them apart, or else by all their values. In a very
      * large table they are only counted. */
     uint64_t added, changed, lost;
-    Strings sample; /* the first lost rows; or if none is lost, changed ones as they were */
+    Strings sample; /* the first lost rows; or if none is lost, changed ones, before and after */
 } TableImpact;
 
 typedef VEC(TableImpact) TableImpacts;

@@ -16,15 +16,17 @@ enum {
     FEW_VALUES = 512,
 };
 
-/* The rows of the new version are counted in, and those of the old one are then looked for. */
+/* The rows of the new version are counted in, and those of the old one are then looked for. If
+ * some only changed, the new one is read again for what the first of them became. */
 typedef struct TableMatching {
     TableImpact *impact;
-    const DataTable *old;
+    const DataTable *old, *quoted;
     size_t key_pair;
     Tally rows, keys;
     uint64_t row, key, same;
     Buf text;
     Strings changed;
+    uint64_t changed_keys[IMPACT_SAMPLES];
 } TableMatching;
 
 void table_name_column(DataTable *table, size_t column, Bytes name)
@@ -58,7 +60,7 @@ void table_cell(DataTable *table, size_t column, Bytes value)
     if (column >= table->columns.len)
         return;
     /* A value that does not fit is left out whole, so that a secret can still be told. */
-    if (matching && table == matching->old && matching->text.size < LONGEST_SAMPLE) {
+    if (matching && table == matching->quoted && matching->text.size < LONGEST_SAMPLE) {
         Bytes shown = value.size > LONGEST_SAMPLE ? bytes_of("…") : value;
         if (value.size && table->columns.items[column].is_secret)
             shown = bytes_of("MASKED_SECRET");
@@ -88,8 +90,21 @@ static void look_for_row(Arena *arena, TableMatching *matching, uint64_t row)
     }
     Strings *sample = has_key ? &matching->changed : &impact->sample;
     ++*(has_key ? &impact->changed : &impact->lost);
+    if (has_key && sample->len < IMPACT_SAMPLES)
+        matching->changed_keys[sample->len] = matching->key;
     if (sample->len < IMPACT_SAMPLES)
         VEC_PUSH(arena, sample, text_valid(arena, buf_bytes(&matching->text)));
+}
+
+static void quote_new_row(Arena *arena, TableMatching *matching)
+{
+    for (size_t at = 0; matching->key && at < matching->changed.len; at++)
+        if (matching->changed_keys[at] == matching->key) {
+            matching->changed_keys[at] = 0;
+            matching->changed.items[at] =
+                arena_printf(arena, "%s; now: %s", matching->changed.items[at],
+                             text_valid(arena, buf_bytes(&matching->text)));
+        }
 }
 
 void table_end_row(DataTable *table)
@@ -101,6 +116,8 @@ void table_end_row(DataTable *table)
     }
     if (table == matching->old) {
         look_for_row(table->arena, matching, tally_mix(matching->row, 0));
+    } else if (table == matching->quoted) {
+        quote_new_row(matching->old->arena, matching);
     } else {
         tally_add(&matching->rows, tally_mix(matching->row, 0), 1);
         tally_add(&matching->keys, matching->key | 1, 1);
@@ -159,7 +176,7 @@ static void match_rows(DataTable *before, DataTable *after, TableColumn **matche
     impact->added = after->rows - MIN(before->rows, after->rows);
     if (!before->rows || (before->rows + after->rows) * before->columns.len > MOST_MATCHED_CELLS)
         return;
-    TableMatching matching = {impact, before, .rows = {SIZE_MAX}, .keys = {SIZE_MAX}};
+    TableMatching matching = {impact, before, before, .rows = {SIZE_MAX}, .keys = {SIZE_MAX}};
     VEC_EACH (old, &before->columns)
         if (!matching.key_pair && old->pair && tells_apart(old, before) &&
             tells_apart(matches[old->pair - 1], after))
@@ -168,6 +185,12 @@ static void match_rows(DataTable *before, DataTable *after, TableColumn **matche
     impact->lost = 0;
     if (!after->read || after->read(after))
         (void)before->read(before);
+    matching.quoted = after;
+    VEC_EACH (old, &before->columns)
+        if (old->pair)
+            matches[old->pair - 1]->is_secret |= old->is_secret;
+    if (!impact->lost && matching.changed.len && after->read)
+        (void)after->read(after);
     impact->added = after->rows - MIN(after->rows, matching.same + impact->changed);
     impact->sample = impact->lost ? impact->sample : matching.changed;
     before->matching = after->matching = NULL;
