@@ -5,10 +5,12 @@
 #include "db/transaction.h"
 #include "engine/base/clock.h"
 #include "engine/base/line.h"
+#include "engine/receipt/targets.h"
 
 #include <sys/param.h>
 
-enum { FEWEST_SUMMED = 48, MOST_NAMES = 20000 };
+enum { FEWEST_SUMMED = 48, MOST_NAMES = 20000, LONGEST_VERDICT = 48 };
+enum { VERDICTS = FACET_COUNT, COLUMNS };
 
 const FacetTerms overview_facets[FACET_COUNT] = {
     [FACET_RULE] = {"rules", "Commonest rules", "rule"},
@@ -38,12 +40,36 @@ static void make_room(FacetCounts *facet)
     }
 }
 
+/* As line_take_until, and takes the end off too. Sums are long, and this is several times as fast.
+ */
+static Bytes take_piece(Bytes *rest, char end)
+{
+    const char *stop = memchr(rest->data, end, rest->size);
+    Bytes piece = {rest->data, stop ? (size_t)(stop - rest->data) : rest->size};
+    size_t taken = piece.size + (stop != NULL);
+    *rest = (Bytes){rest->data + taken, rest->size - taken};
+    return piece;
+}
+
+/* The columns of `facts` and `sums` are the facets, and then the verdict. */
+static Bytes take_name(Bytes *names, int column)
+{
+    return take_piece(names, column == FACET_RULE || column == VERDICTS ? ' ' : '\n');
+}
+
+static bool has_name(Bytes names, int column, const char *wanted)
+{
+    while (names.size)
+        if (line_is(take_name(&names, column), wanted))
+            return true;
+    return false;
+}
+
 static void count_names(Overview *overview, int which, Bytes names, uint64_t count)
 {
     FacetCounts *facet = &overview->facets[which];
-    const char *between = which == FACET_RULE ? " " : "\n";
-    for (; names.size; line_take(&names, between)) {
-        Bytes name = line_take_until(&names, between);
+    while (names.size) {
+        Bytes name = take_name(&names, which);
         NameCount *tally = map_get(&facet->counts, name);
         if (!tally && facet->counts.len == MOST_NAMES)
             make_room(facet);
@@ -83,75 +109,108 @@ static void count_verdict(Overview *overview, const char *at, const char *name, 
         day->verdicts[verdict] += count;
 }
 
-/* The places in a block of facts.h that meet the filter. */
+/* The conditions on what is counted anyway are met from the sums, which is far quicker than a
+ * cursor over most of the record. */
+typedef struct {
+    Overview *overview;
+    Selection selection;         /* by all other conditions */
+    const char *wanted[COLUMNS]; /* or NULL */
+} Counting;
+
+/* The places in a block of facts.h that are selected. */
 typedef struct {
     int64_t start, count;
     bool has[FACTS_BLOCK];
 } Block;
 
-static bool count_rows(Overview *overview, const Selection *selection, const Block *block,
-                       Error *error)
+static bool count_rows(const Counting *counting, const Block *block, Error *error)
 {
+    const Selection *selection = &counting->selection;
     Query row = sql_query(
         selection->db,
-        "SELECT iif(?2 IS NULL, at, (SELECT d.at FROM chain c, chain d WHERE c.position = ?1"
-        " AND d.sha256 = c.sha256 AND d.state = ?2 ORDER BY d.position DESC LIMIT 1)),"
-        " verdict, rules, targets, agent, repository FROM facts WHERE position = ?1",
+        "SELECT rules, targets, agent, repository, verdict, iif(?2 IS NULL, at, (SELECT d.at"
+        " FROM chain c, chain d WHERE c.position = ?1 AND d.sha256 = c.sha256 AND d.state = ?2"
+        " ORDER BY d.position DESC LIMIT 1)) FROM facts WHERE position = ?1",
         SQL_VALUES(sql_int(0), sql_text(selection->dated_by)));
     for (int place = FACTS_BLOCK; place--;) {
         if (!block->has[place])
             continue;
         sql_again(&row, block->start + place);
-        const char *at = sql_next(&row) ? sql_column_view(&row, 0).data : NULL;
-        if (!at || strcmp(at, selection->since) < 0 || strcmp(at, selection->until) > 0)
+        const char *at = sql_next(&row) ? sql_column_view(&row, COLUMNS).data : NULL;
+        bool counts = at && strcmp(at, selection->since) >= 0 && strcmp(at, selection->until) <= 0;
+        for (int column = 0; counts && column < COLUMNS; column++)
+            counts = !counting->wanted[column] ||
+                     has_name(sql_column_view(&row, column), column, counting->wanted[column]);
+        if (!counts)
             continue;
-        count_verdict(overview, at, sql_column_view(&row, 1).data, 1);
+        count_verdict(counting->overview, at, sql_column_view(&row, VERDICTS).data, 1);
         for (int facet = 0; facet < FACET_COUNT; facet++)
-            count_names(overview, facet, sql_column_view(&row, 2 + facet), 1);
+            count_names(counting->overview, facet, sql_column_view(&row, facet), 1);
     }
     return sql_finish(&row, error);
 }
 
-static uint64_t count_places(const Block *block, const char *places, size_t size)
+static size_t place_at(Bytes places, size_t at)
 {
-    if (block->count == FACTS_BLOCK)
-        return size / 2;
-    uint64_t count = 0;
-    for (size_t at = 0; at + 1 < size; at += 2)
-        count += block->has[(places[at] & 63) * 64 + (places[at + 1] & 63)];
-    return count;
+    return (size_t)(places.data[at] & 63) * 64 + (places.data[at + 1] & 63);
+}
+
+static Block narrowed(const Block *block, Bytes sums, int column, const char *wanted)
+{
+    Block kept = {block->start};
+    while (sums.size) {
+        Bytes value = take_piece(&sums, '\x1e'), places = take_piece(&value, ' ');
+        size_t size = has_name(value, column, wanted) ? places.size : 0;
+        for (size_t at = 0; at + 1 < size; at += 2)
+            kept.count += kept.has[place_at(places, at)] = block->has[place_at(places, at)];
+    }
+    return kept;
+}
+
+static void count_column(Overview *overview, const Block *block, Bytes sums, int column)
+{
+    while (sums.size) {
+        Bytes value = take_piece(&sums, '\x1e'), places = take_piece(&value, ' ');
+        uint64_t count = block->count == FACTS_BLOCK ? places.size / 2 : 0;
+        for (size_t at = 0; block->count < FACTS_BLOCK && at + 1 < places.size; at += 2)
+            count += block->has[place_at(places, at)];
+        if (count && column < VERDICTS) {
+            count_names(overview, column, value, count);
+        } else if (count) {
+            char quarter[LONGEST_VERDICT] = {0},
+                 *verdict = memcpy(quarter, value.data, MIN(value.size, sizeof quarter - 1));
+            if (strsep(&verdict, " ") && verdict)
+                count_verdict(overview, quarter, verdict, count);
+        }
+    }
 }
 
 /* False if it has no sums, or they reach beyond the period. */
-static bool count_sums(Overview *overview, const Selection *selection, const Block *block)
+static bool count_sums(const Counting *counting, Block block)
 {
-    AUTO_ARENA Arena arena = {0};
+    const Selection *selection = &counting->selection;
     AUTO_ERROR Error counted_by_row = {0};
     Query sums = sql_query(
         selection->db,
-        "SELECT verdicts, rules, targets, agent, repository FROM sums"
+        "SELECT rules, targets, agent, repository, verdicts FROM sums"
         " WHERE start = ? AND earliest >= ? AND latest <= ?",
-        SQL_VALUES(sql_int(block->start), sql_text(selection->since), sql_text(selection->until)));
+        SQL_VALUES(sql_int(block.start), sql_text(selection->since), sql_text(selection->until)));
     bool found = sql_next(&sums);
-    for (int column = 0; found && column <= FACET_COUNT; column++)
-        for (char *rest = (char *)sql_column_bytes(&sums, column, &arena).data; rest && *rest;) {
-            char *value = strsep(&rest, "\x1e");
-            const char *places = strsep(&value, " ");
-            uint64_t count = count_places(block, places, strlen(places));
-            const char *at = column ? NULL : strsep(&value, " ");
-            if (count && value && column)
-                count_names(overview, column - 1, bytes_of(value), count);
-            else if (count && value)
-                count_verdict(overview, at, value, count);
-        }
+    for (int column = 0; found && column < COLUMNS; column++)
+        if (counting->wanted[column])
+            block =
+                narrowed(&block, sql_column_view(&sums, column), column, counting->wanted[column]);
+    for (int column = 0; found && block.count && column < COLUMNS; column++)
+        count_column(counting->overview, &block, sql_column_view(&sums, column), column);
     (void)sql_finish(&sums, &counted_by_row);
     return found;
 }
 
-static bool count_stretch(Overview *overview, Selection *selection, int64_t deadline, Error *error)
+static bool count_stretch(Counting *counting, int64_t deadline, Error *error)
 {
-    bool is_unfiltered = !selection->cursors.len;
-    if (is_unfiltered)
+    Selection *selection = &counting->selection;
+    bool takes_all = !selection->cursors.len;
+    if (takes_all)
         selection_require_any(selection, true);
     int64_t position = 0;
     bool has_more = selection_next(selection, &position);
@@ -159,31 +218,36 @@ static bool count_stretch(Overview *overview, Selection *selection, int64_t dead
         Block block = {position - position % FACTS_BLOCK};
         for (; has_more && position >= block.start; block.count++) {
             block.has[position - block.start] = true;
-            if (is_unfiltered && position > MAX(block.start, selection->first))
+            if (takes_all && position > MAX(block.start, selection->first))
                 position--;
             else
                 has_more = selection_next(selection, &position);
         }
-        bool is_summed = block.count >= FEWEST_SUMMED && !selection->dated_by &&
-                         count_sums(overview, selection, &block);
-        if (!is_summed && !count_rows(overview, selection, &block, error))
+        bool is_summed =
+            block.count >= FEWEST_SUMMED && !selection->dated_by && count_sums(counting, block);
+        if (!is_summed && !count_rows(counting, &block, error))
             return false;
-        overview->filter.before = block.start;
+        counting->overview->filter.before = block.start;
         if (clock_ms() >= deadline)
             break;
     }
-    overview->is_whole = !has_more;
+    counting->overview->is_whole = !has_more;
     return true;
 }
 
 bool overview_count(Db *db, Overview *overview, int64_t ms, Error *error)
 {
+    AUTO_ARENA Arena arena = {0};
+    HistoryFilter rest = overview->filter;
+    Counting counting = {overview,
+                         .wanted = {rest.rule, rest.stopped, facts_agent(&arena, rest.agent),
+                                    targets_spell(&arena, rest.repository), rest.verdict}};
+    rest.rule = rest.stopped = rest.agent = rest.repository = rest.verdict = NULL;
     if (!transaction_begin(db, DB_READ, error))
         return false;
-    Selection selection;
-    bool ok = selection_open(&selection, db, &overview->filter, error) &&
-              count_stretch(overview, &selection, clock_ms() + ms, error);
-    return transaction_end(db, selection_close(&selection, error) && ok, error);
+    bool ok = selection_open(&counting.selection, db, &rest, error) &&
+              count_stretch(&counting, clock_ms() + ms, error);
+    return transaction_end(db, selection_close(&counting.selection, error) && ok, error);
 }
 
 static int commoner_first(const void *one, const void *other)

@@ -6,9 +6,10 @@
 #include "engine/base/text.h"
 #include "engine/receipt/targets.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
-enum { INDEX_SEEK = 16, SEARCH_SEEK = 256, NO_SEEK = INT_MAX };
+enum { INDEX_SEEK = 16, SEARCH_SEEK = 256, NO_SEEK = INT_MAX, SHORT_SPAN = 100000 };
 
 /* The rows of any of the values. SQLite merges the parts of a union as it goes. */
 static void require(Selection *selection, const char *select, const char *position, Strings values,
@@ -116,12 +117,21 @@ static bool find_span(Selection *selection, const HistoryFilter *filter, Error *
                             " FROM walk WHERE tag <= ?2",
                   SQL_VALUES(sql_text(arena_printf(arena, TAG_DAY "%.10s", selection->since)),
                              sql_text(arena_printf(arena, TAG_DAY "%s", selection->until))));
-    if (sql_next(&query)) {
-        /* A check comes before its decision, by any length of time. */
-        if (!selection->dated_by)
-            selection->first = MAX(selection->first, sql_column_int(&query, 0));
-        selection->last = MIN(selection->last, sql_column_int(&query, 1));
-    }
+    int64_t first = sql_next(&query) ? sql_column_int(&query, 0) : 0;
+    int64_t last = sql_failed(&query) ? 0 : sql_column_int(&query, 1);
+    selection->last = MIN(selection->last, last);
+    /* A check comes before its decision, by any length of time. Where few links lie in the period,
+     * its decisions lead to their checks. */
+    if (!selection->dated_by)
+        selection->first = MAX(selection->first, first);
+    else if (last - first < SHORT_SPAN)
+        require(selection,
+                arena_printf(arena,
+                             "SELECT position FROM chain INDEXED BY chain_by_bytes WHERE sha256 IN "
+                             "(SELECT sha256 FROM chain WHERE state = ?2"
+                             " AND position BETWEEN %" PRId64 " AND %" PRId64 ")",
+                             first, last),
+                "position", ONLY(selection->dated_by), NO_SEEK);
     return sql_finish(&query, error);
 }
 
@@ -160,7 +170,8 @@ bool selection_next(Selection *selection, int64_t *position)
                      : selection->rising ? selection->first
                                          : selection->last;
     for (size_t agreed = 0, turn = 0; agreed < selection->cursors.len; turn++) {
-        Cursor *cursor = &selection->cursors.items[turn % selection->cursors.len];
+        turn = turn < selection->cursors.len ? turn : 0;
+        Cursor *cursor = &selection->cursors.items[turn];
         if (!advance(selection, cursor, target) || cursor->at < selection->first ||
             cursor->at > selection->last)
             return false;

@@ -284,11 +284,14 @@ TEST(sums_count_as_the_rows_do_and_forget_with_them)
                                      {.until = "2026-01-03"},
                                      {.verdict = "HELD"},
                                      {.after = 70},
+                                     {.rule = "network_import", .stopped = "two words"},
                                      {.verdict = "PASSED", .agent = "odd\x1e one"},
                                      {.search = "two", .before = 4000}};
     Strings summed = {0};
     for (size_t at = 0; at < ARRAY_LEN(filters); at++)
         VEC_PUSH(&arena, &summed, counted(filters[at]));
+    assert_non_null(strstr(counted((HistoryFilter){.stopped = "two words"}), "two words 573"));
+    assert_null(strstr(counted((HistoryFilter){.stopped = "two words"}), "socket"));
     assert_true(sql_script(db, "UPDATE sums SET agent = '@B summed'", &error));
     assert_non_null(strstr(counted(filters[0]), "summed 1"));
     assert_true(sql_script(db, "DELETE FROM sums", &error));
