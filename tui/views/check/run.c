@@ -8,7 +8,7 @@
 #include "engine/receipt/answer_wording.h"
 #include "tui/views/check/state.h"
 
-enum { LONGEST_NOTICE = 1000 };
+enum { LONGEST_NOTICE = 1000, SHORT_CHECK_MS = 12 };
 
 const char *check_view_name(const CheckView *view)
 {
@@ -218,7 +218,8 @@ bool check_view_wake(Console *console, void *state)
     bool noticed = check_view_wake_draft(console, view);
     if (!job_is_running(&view->job))
         return noticed;
-    if (!job_read(&view->job)) {
+    /* Or its record would wake the console for one more frame, just before its verdict. */
+    if (!job_wait(&view->job, view->job.started_ms + SHORT_CHECK_MS) && !job_read(&view->job)) {
         int64_t drawn = view->ticks;
         view->ticks = (clock_ms() - view->job.started_ms) / TICK_MS;
         return noticed || view->ticks != drawn;
