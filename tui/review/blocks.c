@@ -140,10 +140,12 @@ void block_list_open(Console *console, Review *review, Bytes text, BlocksPicked 
         open->listed = answer_list(&open->dialog.arena, arena_bytes(&open->dialog.arena, text));
         open->blocks = (BlockList){&open->listed};
     } else if (db && record_load(db, review->record.receipt.id, &open->record, &error) &&
-               (receipt->answer || error_set(&error, "its answer was erased"))) {
+               receipt->answer) {
         receipt->answer->prose = receipt->prose;
         open->blocks = (BlockList){receipt->answer, true};
     } else {
+        if (receipt->id)
+            error_set(&error, "its answer was erased");
         console_show_error(console, &error);
         console_close_dialog(console);
         return;

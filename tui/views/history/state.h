@@ -5,7 +5,7 @@
 #include "tui/review/stamp.h"
 
 void history_ask_filter(Console *console, void *browser);
-void history_show_overview(Console *console, void *browser);
+void history_show_overview(Console *console, void *state);
 
 /* For the days of this line. */
 void history_ask_report(Console *console, const char *line);
