@@ -38,6 +38,8 @@ bool scan_baseline(Arena *arena, const char *path, const char *ref, const Policy
         *map_put(arena, &baseline->judged, bytes_of(key)) = file;
         if (is_guarded)
             VEC_PUSH(arena, &baseline->guarded, key);
+        if (file->state == JUDGED_TO_SCAN)
+            shared_prepare(&baseline->shared, name);
     }
     return true;
 }

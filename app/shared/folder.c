@@ -222,6 +222,19 @@ static Strings named(Shared *shared, const char *like, NamedPart filed, NamedPar
     return found;
 }
 
+void shared_prepare(Shared *shared, const char *path)
+{
+    shared_list(shared);
+    if (shared->knows_base || !shared->names.len)
+        return;
+    const char *digest = digest_sha256(&shared->arena, bytes_of(path));
+    const char *like = shared_file_name(
+        &shared->arena, &(SharedFile){.path = path, .fingerprint = digest, .source = digest});
+    Strings names = named(shared, like, NAMED_PATH, NAMED_PATH);
+    if (names.len)
+        (void)shared_open(shared, names.items[0], &(SharedFile){0});
+}
+
 static bool is_for(Shared *shared, const SharedFile *file, const SharedFile *wanted)
 {
     return text_equal(file->fingerprint, wanted->fingerprint) &&

@@ -44,6 +44,10 @@ bool shared_read(Shared *shared, const char *name, SharedFile *file);
  * NULL if it counts, and then `by` is its signer as the base names them. */
 const char *shared_open(Shared *shared, const char *name, SharedFile *file);
 
+/* Reads the base and checks a signature now if this file has an approval, so that workers which are
+ * forked later need not each do that. */
+void shared_prepare(Shared *shared, const char *path);
+
 /* "was revoked by ...", or NULL. The approval itself need not have been shared. */
 const char *shared_revocation(Shared *shared, SharedFile approval);
 
