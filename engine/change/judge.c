@@ -97,6 +97,10 @@ static void compare(Judge *judge, const Change *change)
 {
     Arena *arena = judge->changes->arena;
     CodeRead after = is_left_in_git(change) ? (CodeRead){0} : keep_after(judge, change);
+    /* A new file that is no code has nothing for a worker to compare. */
+    if (!is_left_in_git(change) && !after.bytes.data && !after.fault &&
+        !S_ISREG(change->before.mode) && !S_ISREG(change->merged.mode))
+        return;
     VEC_PUSH(arena, &judge->compared, (Compared){change, after});
     VEC_PUSH(arena, &judge->versions,
              (FileVersions){change->path,
