@@ -23,12 +23,12 @@ static const char *output_file(Arena *arena, const Workspace *workspace)
     return path_join(arena, runs_folder(arena, workspace), "output");
 }
 
-bool launch_has_tmux(void)
+bool agent_launch_has_tmux(void)
 {
     return text_or_null(getenv("TMUX")) != NULL;
 }
 
-const char *launch_output(Arena *arena, const Workspace *workspace)
+const char *agent_launch_output(Arena *arena, const Workspace *workspace)
 {
     AUTO_CLOSE int file = open(output_file(arena, workspace), O_RDONLY | O_CLOEXEC);
     struct stat info;
@@ -107,11 +107,12 @@ static bool start_apart(Arena *arena, const Workspace *workspace, Strings *argv,
             if (run->front == pid)
                 return true;
     }
-    return !status || error_set(error, "the agent ended at once. %s",
-                                text_trim(arena, text_or_empty(launch_output(arena, workspace))));
+    return !status ||
+           error_set(error, "the agent ended at once. %s",
+                     text_trim(arena, text_or_empty(agent_launch_output(arena, workspace))));
 }
 
-bool launch_agent(const AgentLaunch *request, Error *error)
+bool agent_launch(const AgentLaunch *request, Error *error)
 {
     AUTO_ARENA Arena arena = {0};
     CLEANUP(workspace_close) Workspace workspace = {.lock = -1};

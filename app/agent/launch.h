@@ -16,10 +16,10 @@ typedef struct {
     LaunchPlace place;
 } AgentLaunch;
 
-bool launch_has_tmux(void);
+bool agent_launch_has_tmux(void);
 
 /* Makes the clone first, which may be slow. No database may be open. */
-bool launch_agent(const AgentLaunch *request, Error *error);
+bool agent_launch(const AgentLaunch *request, Error *error);
 
 /* The masked end of what it last printed in the background; NULL if it never ran so. */
-const char *launch_output(Arena *arena, const Workspace *workspace);
+const char *agent_launch_output(Arena *arena, const Workspace *workspace);

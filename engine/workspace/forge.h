@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/policy/host.h"
-#include "engine/workspace/workspace.h"
+#include "engine/workspace/layout.h"
 
 /* OWNER/NAME, from a remote's URL in any of git's forms. NULL for a path, or any other shape. */
 const char *forge_repo_of(Arena *arena, const char *upstream);

@@ -1,8 +1,8 @@
 /* Fills a new workspace: the supervisor's repository, and the clone before any agent has had it. */
 #pragma once
 
+#include "engine/workspace/layout.h"
 #include "engine/workspace/upstream.h"
-#include "engine/workspace/workspace.h"
 
 /* `draft` has its branch and its paths, and its folder is empty. */
 bool new_clone_make(Arena *arena, const Repository *repository, const Upstream *upstream,

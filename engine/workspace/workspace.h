@@ -2,25 +2,7 @@
  * the agent's, so hostile: nothing outside the cage runs git in them or follows their links. */
 #pragma once
 
-#include "engine/policy/policy.h"
-
-/* What a new home holds, as .profile. */
-#define WORKSPACE_PROFILE "PATH=${CAGECHECK_PATH:-$PATH}\n"
-
-/* Paths are absolute, with links resolved. */
-typedef struct {
-    const Policy *policy; /* by which it was found, and which its agent is held to */
-    const char *branch;
-    const char *repo;     /* the user's repository */
-    const char *upstream; /* its origin's URL without credentials, or else itself */
-    const char *default_branch;
-    const char *folder; /* holds the next three, and is closed to every agent */
-    const char *clone, *home;
-    const char *origin; /* the supervisor's bare repository */
-    Strings lacks;      /* if this call made it: what the clone is without, in words for the user */
-    int lock;           /* held, so that it is not removed while in use */
-    _Atomic uint64_t *refusals; /* of this run, shared by the supervisor's processes; or NULL */
-} Workspace;
+#include "engine/workspace/layout.h"
 
 /* Finds or makes it. `repo` is any folder of the repository. The policy must outlive it. */
 bool workspace_open(Arena *arena, const Policy *policy, const char *repo, const char *branch,

@@ -12,7 +12,7 @@
 static bool work(void *context, Buf *answer, Error *error)
 {
     const AgentLaunch *launch = context;
-    if (!launch_agent(launch, error))
+    if (!agent_launch(launch, error))
         return false;
     task_say(answer, ROLE_TEXT,
              "The agent on %s was started %s. It goes on if you quit the console.", launch->branch,
@@ -39,7 +39,7 @@ static bool take_command(Console *console, void *context, const char *text, Erro
         return false;
     if (!view->launch.argv.len)
         return error_set(error, "name the agent's command");
-    if (launch_has_tmux())
+    if (agent_launch_has_tmux())
         menu_open(console, TITLE, places, ARRAY_LEN(places), take_place, view);
     else
         take_place(console, view, LAUNCH_IN_BACKGROUND);
@@ -73,7 +73,7 @@ static bool take_branch(Console *console, void *context, const char *text, Error
     dialog->decides = true;
     pager_begin(&dialog->body, 0, ROLE_STRONG, "%s in %s", view->launch.branch, view->launch.repo);
     pager_lines(&dialog->body, 0, ROLE_MUTED,
-                launch_has_tmux()
+                agent_launch_has_tmux()
                     ? "Such as claude, or claude -p \"Fix the login\". No shell reads it."
                     : "Such as claude -p \"Fix the login\". It gets no input: to talk to "
                       "one, run this console in tmux.");

@@ -90,7 +90,7 @@ static void read_selected(AgentsView *view)
         view->failure = arena_strdup(&view->arena, error.message);
     view->refusals.count = agent ? (int)agent->refusals.len : 0;
     view->output =
-        agent && view->shows_output ? launch_output(&view->arena, &agent->workspace) : NULL;
+        agent && view->shows_output ? agent_launch_output(&view->arena, &agent->workspace) : NULL;
     watch(view);
 }
 
