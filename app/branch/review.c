@@ -101,7 +101,8 @@ static bool judge(const BranchRequest *request, const BranchSubject *subject, co
     Findings findings = {arena, policy};
     Impacts impacts;
     hooks = hooks ? path_normal(arena, path_join(arena, top, hooks)) : NULL;
-    if ((branch->commits.len && !past_secrets_judge(changes, branch, &findings, error)) ||
+    if ((branch->kind != BRANCH_UNCOMMITTED &&
+         !past_secrets_judge(changes, branch, &findings, error)) ||
         !risks_judge(changes, hooks, &findings, &impacts, error) ||
         (request->runs_tests &&
          !branch_tests_run(request->test_command, &changes->git, receipt, &findings, error)) ||

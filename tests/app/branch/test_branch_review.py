@@ -121,6 +121,14 @@ def test_a_token_that_only_the_branchs_history_has_is_found(world, repo):
         ("hardcoded_secret", "commit " + repo.git("rev-parse", "work")[:8])}
 
 
+def test_so_is_one_in_a_branch_that_comes_to_no_change(world, repo):
+    on_branch(repo, {"key.yml": TOKEN})
+    on_branch(repo, {"key.yml": None})
+    receipt = review(world, "work")
+    assert (receipt["verdict"], receipt["changes"]) == ("HELD", [])
+    assert [each["rule"] for each in receipt["findings"]] == ["hardcoded_secret"]
+
+
 def test_apply_merges_that_commit_and_undo_takes_it_back(world, repo):
     on_branch(repo, {"a.txt": LINES + "theirs\n", "old/only.txt": None, "new/deep/c.txt": "c\n"})
     receipt = review(world, "work")["id"]
