@@ -245,8 +245,10 @@ def test_a_key_in_a_query_follows_a_redirect_within_its_host_only(user, api, pla
 
 
 def test_a_variable_that_only_the_dotenv_file_sets_needs_that_file(user):
-    user.write(".env", f"SERVICE_KEY={OTHER}\n")
-    receipt = shell(user, '. ./.env; curl -H "x-api-key: $SERVICE_KEY" $URL')
+    user.write(".env", f"API_KEY={OTHER}\n")
+    user.write("a.sh", '. ./.env\ncurl -s -H "Authorization: token $API_KEY" $URL/echo\n')
+    receipt = user.rehearse("a.sh")
+    assert found(receipt) == [("secret_env_read", 2, "API_KEY")]
     assert [each["option"] for each in receipt["grants_needed"]] == [f"--secret {user.work}/.env"]
 
 
