@@ -59,7 +59,7 @@ static uint64_t count_filters(pid_t thread)
     return proc_sum(&(Processes){&thread, 1, 1}, "status", "\nSeccomp_filters:");
 }
 
-/* Two stops for every call are slow, so a busy thread is given a filter that stops only those that
+/* Two stops for every call are slow, so a busy process is given a filter that stops only those that
  * matter here. One that has put on a filter of its own might be killed for asking. */
 static void offer_filter(Sandbox *sandbox, Tracee *thread, const struct seccomp_data *ended)
 {
@@ -77,7 +77,8 @@ static void at_start(Sandbox *sandbox, Tracee *thread, const struct __ptrace_sys
         (struct seccomp_data){(int)info->entry.nr, info->arch, info->instruction_pointer};
     memcpy(thread->call.args, info->entry.args, sizeof thread->call.args);
     thread->has_filter |=
-        info->op == PTRACE_SYSCALL_INFO_SECCOMP && info->seccomp.ret_data == FILTER_FOLLOWER_MARK;
+        thread->was_given_filter ||
+        (info->op == PTRACE_SYSCALL_INFO_SECCOMP && info->seccomp.ret_data == FILTER_FOLLOWER_MARK);
     if (info->entry.nr == SYS_ptrace)
         sandbox->lack = "no debugger or LeakSanitizer could attach, since a command that makes a "
                         "name in /tmp or /dev/shm is traced";

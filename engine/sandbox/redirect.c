@@ -140,11 +140,20 @@ static void put_back(const Tracee *thread)
         prepare(thread, &thread->redirect->old);
 }
 
+static void note_filter(Sandbox *sandbox, pid_t id)
+{
+    AUTO_ARENA Arena arena = {0};
+    VEC_EACH (each, &sandbox->threads)
+        each->was_given_filter |=
+            access(arena_printf(&arena, "/proc/%d/task/%d", id, each->id), F_OK) == 0;
+}
+
 /* The old call returns this. */
 static bool conclude(Sandbox *sandbox, Tracee *thread, long result)
 {
     bool starts_again = !TRACER_SEES_RESTARTS && result <= -RESTART_IF_ASKED;
-    thread->has_filter |= thread->redirect->adds_filter && !result;
+    if (thread->redirect->adds_filter && !result)
+        note_filter(sandbox, thread->id);
     if (!starts_again && !thread->redirect->adds_filter) {
         Registers registers = thread->redirect->saved;
         RESULT(registers) = (unsigned long)result;
@@ -168,7 +177,9 @@ static struct seccomp_data new_call(Redirect *redirect, uint64_t room)
     uint64_t texts = room + redirect->list.size, *words = (void *)redirect->list.data;
     if (redirect->adds_filter) {
         words[1] = texts;
-        return (struct seccomp_data){SYS_seccomp, .args = {SECCOMP_SET_MODE_FILTER, 0, room}};
+        /* Threads with different filters could not be given one more by their own program. */
+        return (struct seccomp_data){
+            SYS_seccomp, .args = {SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, room}};
     }
     struct seccomp_data call = redirect->old;
     for (size_t at = 0; at < redirect->new_words; at++)

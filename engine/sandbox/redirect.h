@@ -14,8 +14,8 @@ const char *redirect_add_interpreter(Call *call, int fd, const char *script);
 /* For a call that was aimed. Gives the answer to it. */
 Answer redirect_begin(Call *call);
 
-/* At the end of a call that went well, which is `ended`: has the thread put on this seccomp program
- * too, and go on as if nothing had happened. If that works, it sets the thread's `has_filter`. */
+/* At the end of a call that went well, which is `ended`: has the thread put this seccomp program on
+ * its process, and go on as if nothing had happened. If that works, it sets `was_given_filter`. */
 void redirect_add_filter(Sandbox *sandbox, Tracee *thread, const struct seccomp_data *ended,
                          Bytes program);
 

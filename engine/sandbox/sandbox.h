@@ -25,7 +25,8 @@ typedef struct {
     struct seccomp_data call; /* the one that it is in, or zeros */
     off_t listed;
     unsigned steps;
-    bool has_filter;
+    bool was_given_filter;
+    bool has_filter; /* since before its last call, so a child that this made has it too */
     struct {
         void *folder;                /* its working folder; or NULL */
         bool is_native, is_entering; /* its last call may still change that */

@@ -137,3 +137,27 @@ signal.setitimer(signal.ITIMER_REAL, 0)
 print(subprocess.check_output("cd {name} && ls -d {name}", shell=True, text=True), end="")
 """)
     assert done.stdout == "1 True True\n" * 3 + name + "\n", done.stderr
+
+
+def test_a_program_can_still_put_a_filter_on_all_its_busy_threads(caged, name):
+    done = caged(f"""import ctypes, struct, threading
+def work():
+    for _ in range(300):
+        os.getppid()
+def beside():
+    work()
+    both.wait()
+    both.wait()
+os.mkdir("{name}")
+both = threading.Barrier(2)
+threading.Thread(target=beside).start()
+work()
+both.wait()
+allow = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7fff0000))
+seccomp, set_filter, all_threads = {{"x86_64": 317, "aarch64": 277}}[os.uname().machine], 1, 1
+print(ctypes.CDLL(None).syscall(seccomp, set_filter, all_threads,
+                                struct.pack("HP", 1, ctypes.addressof(allow))))
+both.wait()
+print(os.path.isdir("{name}"))
+""")
+    assert done.stdout == "0\nTrue\n", done.stderr
