@@ -14,10 +14,6 @@
 #include "engine/policy/shared_files.h"
 #include "engine/receipt/redact.h"
 
-#include <malloc.h>
-
-enum { LARGE_HEAP = 2 * 1024 * 1024 };
-
 static bool open_project(const CheckRequest *request, Project *project, Findings *findings,
                          Error *error)
 {
@@ -138,9 +134,6 @@ static bool dispatch(const CheckRequest *request, const Source *source, Project 
     if (!interpreter_find(findings->arena, request->python, request->policy->places.home,
                           project->root, &python, error))
         return false;
-    /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
-    if (mallinfo2().arena > LARGE_HEAP)
-        malloc_trim(0);
     CageRequest caged = {source,
                          &request->inputs,
                          &python,

@@ -1,5 +1,6 @@
 """A model's advice in the console, from a service on loopback that the test starts."""
 
+import contextlib
 import threading
 from pathlib import Path
 
@@ -59,8 +60,10 @@ def test_it_says_where_and_asks_once_for_each_address(world, model, console):
 
 
 def helpers(console):
-    return [pid for pid in children(console.pid)
-            if Path(f"/proc/{pid}/comm").read_text() == "cagecheck-net\n"]
+    def is_helper(pid):
+        with contextlib.suppress(OSError):  # it has just gone
+            return Path(f"/proc/{pid}/comm").read_text() == "cagecheck-net\n"
+    return list(filter(is_helper, children(console.pid)))
 
 
 def test_it_streams_and_a_stalled_request_is_stopped_or_cancelled(model, console):

@@ -78,7 +78,7 @@ const char *access_in_project(const Cage *cage, const Target *target)
 
 const Bytes *access_supplied(const Cage *cage, const char *path)
 {
-    if (cage->stage != CAGE_GIVEN)
+    if (!cage->scratch.script)
         return NULL;
     if (text_equal(path, cage->scratch.script))
         return &cage->request->source->bytes;

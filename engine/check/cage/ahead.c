@@ -1,6 +1,7 @@
 #include "engine/check/cage/ahead.h"
 
 #include "engine/base/path.h"
+#include "engine/base/proc.h"
 #include "engine/base/text.h"
 #include "engine/check/cage/launch.h"
 #include "engine/check/cage/reports.h"
@@ -26,16 +27,18 @@ void ahead_begin(Cage *cage)
     note_file(cage, cage->request->python->binary);
 }
 
-/* Its own folders are empty until the code comes, in any cage. Times in /proc say nothing. */
+/* A new cage would show the inputs and the project in its working folder, which is still empty
+ * here. Times in /proc say nothing. */
 void ahead_note_call(Call *call)
 {
     Cage *cage = cage_of(call);
     const char *given = call->row->path ? call_given(call, false) : "";
     if (given && (!*given || text_starts(given, REPORT_PREFIX)))
         return;
-    const Target *target = given && *given != '/' ? call_target(call, false) : NULL;
-    const char *path = target ? target->spelled : given;
-    if (!path || *path != '/')
+    const Target *target = given ? call_target(call, false) : NULL;
+    const char *path = target && *given != '/' ? target->spelled : given;
+    if (!path || *path != '/' || call->row->path2 ||
+        (target && path_within(target->path, cage->scratch.work)))
         cage->cannot_wait = true;
     else if (!path_within(path, cage->scratch.root) && !path_within(path, "/proc"))
         note_file(cage, path);
@@ -78,10 +81,13 @@ static bool saw_what_is_there(const Cage *cage)
     return true;
 }
 
-/* Only a process that lives on takes a descriptor. One that was just killed still seems to wait. */
+/* A signal that came during the pause would hit the code. One that was just killed seems to wait
+ * too, until it next runs. */
 static bool still_waits(Cage *cage)
 {
-    return meter_replace_input(&cage->meter, &cage->pause, bytes_of(""));
+    const char *status = proc_read(&cage->arena, cage->sandbox.leader, "status");
+    return strstr(status, "\nSigPnd:\t0000000000000000\nShdPnd:\t0000000000000000\n") &&
+           notice_is_live(&cage->pause);
 }
 
 bool ahead_adopt(Cage *cage, const CageRequest *request, Findings *findings)

@@ -9,9 +9,10 @@
 #include "engine/check/cage/usage.h"
 #include "engine/sandbox/launcher.h"
 
+#include <malloc.h>
 #include <sys/param.h>
 
-enum { POLL_MS = 10, PATIENCE = 20, PATIENCE_MS = 60000 };
+enum { POLL_MS = 10, PATIENCE = 20, PATIENCE_MS = 60000, LARGE_HEAP = 2 * 1024 * 1024 };
 
 /* Process-wide, like the children and the signals that go with it. */
 static Cage *ahead;
@@ -87,15 +88,20 @@ static void close_cage(Cage *cage)
     free(cage);
 }
 
+/* Start-up code may look into the working folder, so only a cage that waits has it filled later. */
 static bool start_python(Cage *cage, Error *error)
 {
-    return scratch_make_empty(&cage->arena, &cage->scratch, error) && launch_python(cage, error);
+    /* A child's peak memory starts at its parent's size, and a large scan leaves a large heap. */
+    if (mallinfo2().arena > LARGE_HEAP)
+        malloc_trim(0);
+    return scratch_make_empty(&cage->arena, &cage->scratch, error) &&
+           (cage->is_ahead || launch_fill(cage, error)) && launch_python(cage, error);
 }
 
 /* Python's start has the time limit to itself, and the code's counts from its arrival. */
 static bool run(Cage *cage, CageResult *result, Error *error)
 {
-    if (!cage->is_ahead && !start_python(cage, error))
+    if (!(cage->is_ahead ? launch_fill(cage, error) : start_python(cage, error)))
         return false;
     int64_t start = clock_ms();
     bool had_time = cage->is_ahead || watch(cage);

@@ -155,8 +155,9 @@ int files_judge_open(Call *call)
 int files_judge_probe(Call *call)
 {
     Cage *cage = cage_of(call);
-    /* No probe counts during start-up, and a report is always an access(). */
-    if (!cage->started && !strstr(call->row->name, "access"))
+    /* No probe counts during start-up, though only its lookup makes a project's file appear. A
+     * report is always an access(). */
+    if (!cage->started && !cage->request->project && !strstr(call->row->name, "access"))
         return 0;
     char *given = call_given(call, false);
     if (!given)
@@ -164,9 +165,11 @@ int files_judge_probe(Call *call)
     if (text_starts(given, REPORT_PREFIX))
         return reports_receive(call, given + strlen(REPORT_PREFIX));
     /* Most probes are the import system's, and need no lookup. */
-    if (!cage->started || !*given || (access_is_library(cage, given) && !strstr(given, "..")))
+    if (!*given || (access_is_library(cage, given) && !strstr(given, "..")))
         return 0;
     const Target *target = call_target(call, false);
+    if (!cage->started)
+        return 0;
     if (!target)
         return cage_unreadable(call);
     Caller caller = access_caller(call, true);

@@ -251,13 +251,16 @@ static void write_order(Cage *cage, Buf *order)
         add_field(order, bytes_of(*argument));
 }
 
-bool launch_snippet(Cage *cage, Error *error)
+bool launch_fill(Cage *cage, Error *error)
 {
     const CageRequest *request = cage->request;
     const char *script = request->project ? request->project->file : INPUTS_SNIPPET_NAME;
-    if (!scratch_fill(&cage->arena, &cage->scratch, script, request->source->bytes, request->inputs,
-                      error))
-        return false;
+    return scratch_fill(&cage->arena, &cage->scratch, script, request->source->bytes,
+                        request->inputs, error);
+}
+
+bool launch_snippet(Cage *cage, Error *error)
+{
     AUTO_BUF Buf order = {0};
     write_order(cage, &order);
     if (!meter_replace_input(&cage->meter, &cage->pause, buf_bytes(&order)))

@@ -32,7 +32,7 @@ bool mirror_holds(const Cage *cage, const char *path)
 static const char *original(Arena *arena, const Cage *cage, const char *path)
 {
     const Project *project = cage->request->project;
-    if (!project || cage->stage != CAGE_GIVEN || !path_within(path, cage->scratch.work) ||
+    if (!project || !cage->scratch.script || !path_within(path, cage->scratch.work) ||
         cage->mirrored.len > PROJECT_MOST_FILES || strstr(path, "/__pycache__"))
         return NULL;
     const char *real =

@@ -35,8 +35,10 @@ def awaits_order(job):
 def waiting(owner, other_than=None):
     """The job and its Python, once they have paused."""
     def probe():
-        pids = descendants(owner)
-        return len(pids) == 2 and awaits_order(pids[0]) and pids[1] != other_than and pids
+        # The job is asked first, since until it waits its child may be another.
+        pids = [pid for job in children(owner) if awaits_order(job)
+                for pid in (job, *children(job))]
+        return len(pids) == 2 and pids[1] != other_than and pids
     return eventually(probe, lambda: "no cage waits")
 
 
@@ -147,9 +149,9 @@ def test_a_projects_walls_are_those_of_the_moment(world, client):
     assert printed(client) != str(python)
 
 
-@pytest.mark.parametrize("which", [0, 1])
-def test_one_that_died_is_replaced_unnoticed(client, which):
-    os.kill(waiting(client.process.pid)[which], signal.SIGKILL)
+@pytest.mark.parametrize("which, number", [(0, "SIGKILL"), (1, "SIGKILL"), (1, "SIGINT")])
+def test_one_that_got_a_signal_is_replaced_unnoticed(client, which, number):
+    os.kill(waiting(client.process.pid)[which], signal.Signals[number])
     assert check(client)["verdict"] == "PASSED"
 
 
@@ -159,29 +161,54 @@ def test_a_folder_that_was_cleared_away_is_made_again(world, client):
     assert check(client)["verdict"] == "PASSED"
 
 
+def job_at_rest(client):
+    return eventually(lambda: list(filter(awaits_order, children(client.process.pid))),
+                      lambda: "no job waits")[0]
+
+
 def test_start_up_code_that_leaves_a_thread_does_not_wait(world, site):
     world.write(site / "a.pth", "import _thread, time; _thread.start_new(time.sleep, (99,))\n")
     dry(site / "a.pth")
     with Client(world) as client:
-        def asleep():
-            jobs = children(client.process.pid)
-            return jobs and awaits_order(jobs[0]) and jobs[0]
-        assert children(eventually(asleep, lambda: "no job waits")) == []
+        assert children(job_at_rest(client)) == []
+
+
+@pytest.mark.parametrize("looks", ["os.path.exists('.env')", "'.env' in os.listdir()"])
+def test_start_up_code_finds_the_project_in_the_working_folder(world, site, looks):
+    world.write("repo/.env", "KEY=decoy\n")
+    world.write(site / "a.pth", f"import os; {looks} and open('.env')\n")
+    dry(site / "a.pth")
+    cold = world.check("pass", "--project", "repo")
+    with Client(world) as client:
+        check(client, project="repo")
+        job_at_rest(client)
+        ahead = check(client, project="repo")
+    assert (cold["verdict"], ahead["verdict"]) == ("BLOCKED", "BLOCKED")
+
+
+def test_start_up_code_finds_the_inputs(world, site):
+    world.write(site / "a.pth", "import os, sys; sys.found = os.path.exists('d/a.txt')\n")
+    dry(site / "a.pth")
+    with Client(world) as client:
+        job_at_rest(client)
+        assert printed(client, "import sys\nprint(sys.found)\n", files={"d/a.txt": ""}) == "True"
 
 
 def test_an_input_follows_no_link_that_start_up_code_made(world, site):
     world.write(site / "a.pth", f"import os; os.path.islink('d') or "
                 f"os.symlink({str(world.outside)!r}, 'd')\n")
-    world.write("d/a.txt", "text")
-    done = world.run("check", "--file", "d/a.txt", "-", stdin="pass")
-    assert done.returncode == 2 and "d/a.txt" in done.stderr and not os.listdir(world.outside)
+    dry(site / "a.pth")
+    with Client(world) as client:
+        job_at_rest(client)
+        assert printed(client, "print(open('d/a.txt').read())", files={"d/a.txt": "a"}) == "a"
+    assert not os.listdir(world.outside)
 
 
 def started(console, other_than=None):
     """As `waiting`, but Python may still be starting: Yama hides what tmux's children wait for."""
     def probe():
         pids = descendants(console.pid)
-        caged = len(pids) == 2 and os.path.realpath(f"/proc/{pids[1]}/cwd").endswith("/cage")
+        caged = len(pids) == 2 and os.path.isdir(f"/proc/{pids[1]}/cwd/../cage")
         return caged and pids[1] != other_than and pids
     return eventually(probe, console.screen)
 
