@@ -131,7 +131,7 @@ static void print_tally(const CommitTally *tally, size_t stopped)
     if (!all)
         return;
     AUTO_ARENA Arena arena = {0};
-    const char *files = text_counted(&arena, all, "staged Python file", "staged Python files");
+    const char *files = text_counted(&arena, all, "staged file", "staged files");
     start_answer(!stopped);
     if (stopped)
         output_prose("%zu of %s may not be committed", stopped, files);

@@ -36,11 +36,12 @@ static void print_row(Arena *arena, const HistoryRow *row)
     output_cell(output_verdict_style(row->verdict), verdict_name(row->verdict), DECISION_COLUMN);
     output_cell(STYLE_PLAIN, *history_row_standing(row) ? history_row_standing(row) : "-",
                 NAME_COLUMN);
+    const char *about = *row->rules ? row->rules : row->title;
     if (verdict_is_command(row->verdict))
         output_clipped(*row->title ? row->title : arena_printf(arena, "%s (erased)", row->name));
     else
-        output_clipped(arena_printf(arena, "%s%s: %s", row->is_rehearsal ? "try " : "", row->name,
-                                    *row->rules ? row->rules : row->title));
+        output_clipped(arena_printf(arena, "%s%s%s%s", row->is_rehearsal ? "try " : "", row->name,
+                                    *about ? ": " : "", about));
 }
 
 typedef struct {

@@ -11,8 +11,6 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -73,37 +71,16 @@ def rules() -> Iterator[str]:
                                          for row in objects("rules")))
 
 
-def presets() -> Iterator[str]:
-    yield spans(row["name"] for row in objects("presets")) + "."
-
-
-def run_presets() -> Iterator[str]:
-    listed = printed("cagecheck", "run", "--list-presets")
-    return table("Preset|Allows", ((f"`{name}`", what) for name, what in
-                                   re.findall(r"^(\S+) +\(shipped\) (.*)", listed, re.M)))
-
-
 def settings() -> Iterator[tuple[str, str]]:
     for key in inner("policy"):
         section = f"[{key['section']}] " if key["section"] else ""
         yield f"{section}{key['name']} = {key['usual']}", key["help"].rstrip(".")
 
 
-def policy_keys() -> Iterator[str]:
-    return table("Setting|Takes", ((f"`{line}`", means.replace("*", "\\*"))
-                                   for line, means in settings()))
-
-
 def host_lists() -> Iterator[str]:
     return table("List|Reaches|Token variables", (
         (f"`{row['name']}`", spans(row["hosts"]), spans(row["variables"]))
         for row in inner("lists") if row["hosts"]))
-
-
-def keys() -> Iterator[str]:
-    for group, rows in groupby(inner("actions"), itemgetter("group")):
-        yield ""
-        yield from table(f"{group}|Does", ((spans(row["keys"]), row["help"]) for row in rows))
 
 
 def theme_roles() -> Iterator[str]:
@@ -159,8 +136,7 @@ def commands() -> Iterator[str]:
 
 
 TABLES: dict[str, Callable[[], Iterable[str]]] = {
-    "index": index, "rules": rules, "presets": presets, "run presets": run_presets,
-    "policy keys": policy_keys, "host lists": host_lists, "keys": keys, "theme roles": theme_roles,
+    "index": index, "rules": rules, "host lists": host_lists, "theme roles": theme_roles,
     "commands": commands, "settings": lambda: tagged(settings()),
     **{name: functools.partial(command, name) for name in OWN_PAGES},
 }

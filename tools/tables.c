@@ -3,22 +3,6 @@
 #include "engine/base/json.h"
 #include "engine/policy/host_lists.h"
 #include "engine/policy/keys.h"
-#include "tui/actions.h"
-
-static json_t *actions(Arena *arena)
-{
-    json_t *rows = json_array();
-    for (Act act = 0; act < ACT_COUNT; act++) {
-        const ActionRow *row = &action_rows[act];
-        json_t *keys = json_array();
-        for (size_t i = 0; i < ACTION_KEYS && row->keys[i]; i++)
-            json_array_append_new(keys, json_string(keys_name(arena, row->keys[i])));
-        json_array_append_new(rows,
-                              json_pack("{ss, so, ss}", "group", actions_group_name(row->group),
-                                        "keys", keys, "help", row->help));
-    }
-    return rows;
-}
 
 /* A limit has no help of its own, so its range stands in. */
 static const char *takes(Arena *arena, const PolicyKey *key)
@@ -63,8 +47,7 @@ static json_t *lists(void)
 int main(void)
 {
     AUTO_ARENA Arena arena = {0};
-    json_t *tables = json_pack("{so, so, so}", "actions", actions(&arena), "policy", policy(&arena),
-                               "lists", lists());
+    json_t *tables = json_pack("{so, so}", "policy", policy(&arena), "lists", lists());
     int failed = json_dumpf(tables, stdout, 0);
     json_decref(tables);
     return failed || fflush(stdout);

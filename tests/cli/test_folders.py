@@ -208,7 +208,7 @@ def test_a_notebook_in_another_language_is_left_out_and_named(world):
     for args in (["scan", "."], ["check", "."], ["gate", "--staged"]):
         done = world.run(*args)
         assert done.returncode == 0 and "r.ipynb is left out: it is a notebook in R" in done.stderr
-    assert "1 staged Python file," in done.stdout
+    assert "1 staged file," in done.stdout
     assert world.run("scan", "r.ipynb").returncode == 2
     save("r.ipynb", "python3")
     git(world, "add", ".")

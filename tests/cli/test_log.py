@@ -20,6 +20,12 @@ def test_decisions_are_rows_only_when_asked_for(world, snippets):
     assert ": unused" in world.run("log", "--decisions").stdout
 
 
+def test_an_erased_check_is_listed_by_its_name_alone(world, snippets):
+    receipt = world.check(snippets["PASSED"])
+    world.run("forget", receipt["id"], "--yes")
+    assert world.run("log").stdout.endswith(f" {receipt['name']}\n")
+
+
 def test_a_name_selects_the_checks_of_one_file(world, snippets):
     world.run("check", *(world.write(name, snippets["PASSED"]).name for name in ("a.py", "b.py")))
     assert [row["name"] for row in rows(world, "--name", "a.py")] == ["a.py"]
