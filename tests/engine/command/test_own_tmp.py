@@ -97,17 +97,22 @@ def test_only_a_command_that_names_a_file_there_is_traced(world, name):
 
 
 def test_a_signal_wakes_the_first_thread_while_others_make_calls(caged, name):
+    """It is sent once that thread sleeps, since Python would sleep through one just before."""
     done = caged(f"""import signal, threading, time
 os.mkdir("{name}")
 def work():
     while True:
         os.stat("/")
+def wake():
+    while "nanosleep" not in open(f"/proc/self/task/{{os.getpid()}}/wchan").read():
+        pass
+    os.kill(os.getpid(), signal.SIGALRM)
 for _ in range(3):
     threading.Thread(target=work, daemon=True).start()
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 for _ in range(20):
     try:
-        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        threading.Thread(target=wake).start()
         time.sleep(100)
     except KeyboardInterrupt:
         print(end=".")
