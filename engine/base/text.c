@@ -190,7 +190,7 @@ char *text_size(Arena *arena, uint64_t bytes)
         bytes /= 1024;
         unit++;
     }
-    return arena_printf(arena, "%" PRIu64 " %s", bytes, units[unit]);
+    return arena_printf(arena, "%" PRIu64 " %s", bytes, bytes == 1 && !unit ? "byte" : units[unit]);
 }
 
 char *text_visible(Arena *arena, const char *text)

@@ -101,6 +101,7 @@ TEST(a_size_takes_the_largest_unit_that_is_exact)
     assert_string_equal(text_size(&arena, 0), "0 bytes");
     assert_string_equal(text_size(&arena, 1025), "1025 bytes");
     assert_string_equal(text_size(&arena, 1536 << 10), "1536 KiB");
+    assert_string_equal(text_size(&arena, 1), "1 byte");
     assert_string_equal(text_size(&arena, 256 << 20), "256 MB");
     assert_string_equal(text_size(&arena, (uint64_t)1 << 40), "1024 GB");
 }
