@@ -49,6 +49,8 @@ ANY_WIDTH = [
     (r"[─-]+ approved by \S+ on", lambda width: "approved by USER on".rjust(width)),
     (r"\S+: only a constant +", lambda width: "USER: only a constant".ljust(width)),
     (r" +exit 0 in \d+ ms +", lambda width: "exit 0 in N ms".center(width)),
+    # What a dialog leaves in sight of that line depends on the time's digits.
+    (r"(?<=[─-][╮+])[\d ]*m?s +(?=[│|]$)", lambda width: "ms".ljust(width)),
     (r"(?<=Rules) +\S*/work( [·-] strict)? [·-] python [\d.]+$",
      lambda width: "STATUS".rjust(width)),
     (r"(?:(?<=Agents \d)|(?<=Agents)) +\S*/work$", lambda width: "STATUS".rjust(width)),
