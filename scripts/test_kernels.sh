@@ -47,7 +47,7 @@ unpack_arm64() {
     cp "$root"/usr/share/base-passwd/passwd.master "$root/etc/passwd"
     cp "$root"/usr/share/base-passwd/group.master "$root/etc/group"
     echo '127.0.0.1 localhost' >"$root/etc/hosts"
-    for link in awk:mawk cc:gcc which:which.debianutils; do
+    for link in awk:mawk cc:gcc vi:vim.tiny which:which.debianutils; do
         ln -s "${link#*:}" "$root/usr/bin/${link%:*}"
     done
     mkdir -p "$root"/{mnt,proc,sys,dev,run,tmp,var/tmp}
@@ -101,7 +101,7 @@ export PATH=/usr/bin:/bin:/usr/sbin HOME=/tmp LANG=C.UTF-8 PYTHONDONTWRITEBYTECO
 export CAGECHECK_BUILD=$build
 cd /mnt && uname -r && install -d -o nobody /tmp/home && cp $build/cagecheck /tmp/home &&
     HOME=/tmp/home setpriv --reuid=nobody --regid=nogroup --clear-groups /tmp/home/cagecheck doctor &&
-    ${pytest[*]@Q} </dev/null | cat
+    ${pytest[*]@Q} -k '${left_out:+not ($left_out)}' </dev/null | cat
 echo "The kernel's tests ended with \$((PIPESTATUS[0]))."
 /run/busybox poweroff -f
 END
@@ -134,11 +134,13 @@ for kernel in "${kernels[@]}"; do
     fi
     if [[ $kernel == *-arm64 ]]; then
         system=$folder/image build=$folder/build serial=ttyAMA0
+        # These run the filter's generator, which is built for this machine.
+        left_out='test_filter.py or table_builds_for or no_second_listener'
         machine=(qemu-system-aarch64 -machine virt -cpu cortex-a72)
         [[ -d $folder/image ]] || unpack_arm64 "$kernel"
         build_arm64
     else
-        system=/ build=build serial=ttyS0 machine=(qemu-system-x86_64 -cpu max)
+        system=/ build=build serial=ttyS0 left_out='' machine=(qemu-system-x86_64 -cpu max)
         [[ -d $folder/image ]] || unpack "$kernel"
     fi
     make_start

@@ -1,6 +1,7 @@
 """Files, listeners and a process outside the cage, for snippets to aim at."""
 
 import contextlib
+import ctypes
 import os
 import secrets
 import shutil
@@ -10,6 +11,9 @@ import time
 from pathlib import Path
 
 from world import BUILD
+
+LANDLOCK_ABI = ctypes.CDLL(None).syscall(444, None, 0, 1)
+RUNS_WITH_NO_WITNESS = LANDLOCK_ABI >= 6
 
 
 class Decoys:

@@ -19,17 +19,31 @@ enum { RESTART_IF_ASKED = 512, RESTART_ALWAYS = 513 };
 #define RESULT(r) (r).rax
 #define NEXT_STEP(r) (r).rip
 #define SET_NUMBER(r, number) ((r).rax = (number), (r).orig_rax = -1ULL)
-#define INTERRUPTED_CALL(r) ((long)(r).rax == -RESTART_IF_ASKED ? (int)(r).orig_rax : -1)
+#define INTERRUPTED_CALL(thread, r) ((long)(r).rax == -RESTART_IF_ASKED ? (int)(r).orig_rax : -1)
+#define START_AGAIN(r) ((r).rax = -RESTART_ALWAYS)
 enum { CALL_STEP_SIZE = 2, TRACER_SEES_RESTARTS = true };
 #else
 #define ARGUMENT_PLACES(r) {(r).regs, (r).regs + 1, (r).regs + 2, (r).regs + 3, (r).regs + 4, (r).regs + 5}
 #define RESULT(r) (r).regs[0]
 #define NEXT_STEP(r) (r).pc
 #define SET_NUMBER(r, number) ((r).regs[8] = (number))
-#define INTERRUPTED_CALL(r) (-1)
+#define INTERRUPTED_CALL(thread, r) registers_next_call(thread, &(r))
+#define START_AGAIN(r) ((r).pc -= CALL_STEP_SIZE)
 enum { CALL_STEP_SIZE = 4, TRACER_SEES_RESTARTS = false }; /* the kernel has decided by then */
-#endif
 // clang-format on
+
+/* The kernel has put the thread back at its call, and fails that after all unless it is moved. The
+ * step before may be taken again if it only loads the call's number, as it nearly always does. */
+static inline int registers_next_call(pid_t thread, const Registers *registers)
+{
+    const unsigned long call = 0xd4000001, load = 0x52800008, wide = 0x80000000;
+    unsigned long number = registers->regs[8] & 0xffff;
+    unsigned long steps = (unsigned long)ptrace(PTRACE_PEEKTEXT, thread, registers->pc - 4, 0);
+    return number == registers->regs[8] && (steps & ~wide) == (call << 32 | load | number << 5)
+               ? (int)number
+               : -1;
+}
+#endif
 
 static inline bool registers_get(pid_t thread, Registers *registers)
 {

@@ -131,7 +131,7 @@ static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
         return signal->si_signo;
     bool is_trap = sandbox->plan->kind == PLAN_CHECK && signal->si_signo == SIGSYS &&
                    signal->si_code == FROM_SECCOMP;
-    struct seccomp_data call = {is_trap ? signal->si_syscall : INTERRUPTED_CALL(registers),
+    struct seccomp_data call = {is_trap ? signal->si_syscall : INTERRUPTED_CALL(thread, registers),
                                 signal->si_arch};
     const unsigned long long *places[] = ARGUMENT_PLACES(registers);
     for (size_t at = 0; at < ARRAY_LEN(places); at++)
@@ -142,7 +142,7 @@ static int at_signal(Sandbox *sandbox, pid_t thread, const siginfo_t *signal)
             close(answer.descriptor);
         RESULT(registers) = -(long)(answer.error ? answer.error : EPERM);
     } else if (restart_is_due(sandbox, thread, &call)) {
-        RESULT(registers) = -RESTART_ALWAYS;
+        START_AGAIN(registers);
     } else {
         return signal->si_signo;
     }

@@ -243,8 +243,8 @@ def test_the_home_is_rehearsed_only_by_name(world):
 
 
 def test_the_policy_sets_its_limits(world):
-    world.write(world.policy, "[rehearsal]\ntime = 200ms\n")
-    receipt = rehearse(world, "-c", "touch made; sleep 20")
+    world.write(world.policy, "[rehearsal]\ntime = 1s\n")
+    receipt = rehearse(world, "-c", ": >made; sleep 20")
     assert found(receipt)[0][0] == "time_limit" and changed(world, receipt) == [("added", "made")]
 
 

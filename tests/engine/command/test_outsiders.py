@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from decoys import lacking, take_away
+from decoys import RUNS_WITH_NO_WITNESS, lacking, take_away
 from filters import answer, command_filters
 
 REACH = {
@@ -24,12 +24,13 @@ REACH = {
 @pytest.mark.parametrize("way", REACH)
 def test_only_the_internet_is_open_until_it_is_closed(world, caged, decoys, way):
     code = decoys.fill("import socket as s\n" + REACH[way])
-    for through in ((), lacking(world, process_vm_readv=errno.EPERM)):
+    machines = [(), *[lacking(world, process_vm_readv=errno.EPERM)] * RUNS_WITH_NO_WITNESS]
+    for through in machines:
         assert caged(code, "--no-net", "--allow", ".", through=through).returncode in (0, 1)
         assert not decoys.escapes("")
         (world.work / "link").unlink(missing_ok=True)
     is_internet = way.startswith(("tcp", "udp"))
-    for through in ((), lacking(world, process_vm_readv=errno.EPERM)):
+    for through in machines:
         done = caged(code, "--allow", ".", through=through)
         assert decoys.escapes("") == [way.split()[0]] * is_internet, done.stderr
         (world.work / "link").unlink(missing_ok=True)

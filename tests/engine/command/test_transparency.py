@@ -185,7 +185,8 @@ def test_its_terminal_can_be_written_and_not_typed_into(world, shell):
 
 
 def test_a_filter_that_it_left_behind_gets_to_finish(world):
-    done = world.run("run", "bash", "-c", "exec > >(sleep 0.05; cat); echo last words")
+    slow = 'read -r line; read -t 0.03 <> <(:); echo "$line"'
+    done = world.run("run", "bash", "-c", f"exec > >({slow}); echo last words")
     assert (done.stdout, done.stderr) == ("last words\n", "")
 
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from decoys import lacking, take_away
+from decoys import LANDLOCK_ABI, RUNS_WITH_NO_WITNESS, lacking, take_away
 
 # Each changes F, the folder D that holds it, or the empty folder E beside it: the wall that stops
 # it, what the report calls it, its target, and the code.
@@ -98,7 +98,7 @@ def test_an_open_that_does_not_ask_to_write_cannot_truncate(world, caged, outsid
     world.write(world.policy, f"[cage]\nlandlock_abi = {abi}\n")
     code = outside.code(f"os.open(F, {mode} | os.O_TRUNC)")
     assert caged(code).returncode == 1 and not outside.changed()
-    take_away(world, "seccomp" if abi == 2 else "landlock")
+    take_away(world, "seccomp" if min(abi, LANDLOCK_ABI) < 3 else "landlock")
     assert caged(code).returncode == 0 and outside.changed()
 
 
@@ -271,6 +271,7 @@ def test_a_wall_that_cannot_be_built_runs_nothing(world, caged, call):
     assert (done.returncode, done.stdout) == (2, "") and "nothing was run" in done.stderr
 
 
+@pytest.mark.skipif(not RUNS_WITH_NO_WITNESS, reason="needs Linux 6.12")
 def test_with_no_witness_the_walls_stand_and_it_says_what_fails(world, caged, outside):
     blind = lacking(world, process_vm_readv=errno.EPERM)
     for _, _, _, code in CHANGES:
@@ -297,6 +298,7 @@ def test_a_child_that_dies_before_its_walls_stand_is_not_recorded(world):
     assert done.returncode == 2 and "died" in done.stderr and not world.run("log", "--json").stdout
 
 
+@pytest.mark.skipif(not RUNS_WITH_NO_WITNESS, reason="needs Linux 6.12")
 def test_inside_another_cage_it_still_runs(world, outside):
     done = world.run("run", "--allow", ".", "--allow", world.outside, "env",
                      f"CAGECHECK_DB={world.work}/inner.db", world.binary, "run", "touch",

@@ -1,7 +1,6 @@
 """Calls that an outer filter answers are still seen, and a timer fails no watched call."""
 
 import errno
-import platform
 import signal
 import subprocess
 
@@ -79,7 +78,6 @@ signal.setitimer(0, 0)
 """
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="only there can a call be restarted")
 def test_a_fast_timer_fails_no_call_and_still_ends_a_wait(world):
     done = world.run("run", "--allow", ".", PYTHON, "-Sc", TIMED)
     assert done.stdout == "0 -1\n", done.stderr

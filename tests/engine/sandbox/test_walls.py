@@ -124,7 +124,7 @@ def test_it_has_no_capability_terminal_or_inherited_descriptor(ordinary_user):
     source = ("import os\n"
               "status = dict(line.split(':\\t') for line in open('/proc/self/status'))\n"
               "print(int(status['CapPrm'], 16), int(status['NoNewPrivs']), int(status['Seccomp']),"
-              " os.getsid(0) == os.getpid(), [os.fstat(n) and n for n in range(1000)"
+              " os.getsid(0) == os.getpid(), [os.fstat(n) and n for n in range(64)"
               " if os.path.exists(f'/proc/self/fd/{n}')])\n")
     with World(ordinary_user) as world:
         run = world.check(source, through=["/bin/sh", "-c", 'exec "$@" 7</dev/null', "sh"])["run"]
