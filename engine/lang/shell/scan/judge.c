@@ -2,6 +2,7 @@
 #include "engine/base/line.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/scan/step.h"
 
@@ -105,13 +106,25 @@ void shell_judge_variables(const Shell *shell, const char *text)
     }
 }
 
+/* A name is not followed through filters, files and other programs. So this asks whether any part
+ * of the command could take up what is listed: a substitution, a file, a pipe to more than a plain
+ * filter, an action of find, or an option that reads names from a file. */
+static bool may_use_listing(const Shell *shell)
+{
+    static Pattern uses = {
+        "[$<]\\(|`|>(?!>?+ *+/dev/null\\b|&[12]\\b)|\\s-(?:exec|ok|fprint|fls)|--\\S*from|"
+        "(?<!\\|)\\|(?!\\||&?\\s*+(?:head|tail|[ef]?grep|sort|uniq|wc|cut|tr|column|cat|nl)"
+        "(?![^\\s;&|)]))"};
+    return pattern_may_find(&uses, bytes_of(shell->variables->command));
+}
+
 static void judge_path(const Shell *shell, const char *path, Access access)
 {
     Findings *findings = shell->effects->findings;
     path = shell_without_gaps(shell->arena, path, FINDING_UNKNOWN);
     RuleSet broken = workplace_judge(findings->policy, path, access);
     /* To list a secret's name or size reads no secret. */
-    if (access == ACCESS_PROBE)
+    if (broken && access == ACCESS_PROBE && !may_use_listing(shell))
         broken &= findings->policy->insisted;
     /* The rehearsal makes a note of it. */
     if (findings->rehearsed && access == ACCESS_DESTROY && *path != '/')
