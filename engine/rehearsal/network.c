@@ -1,8 +1,10 @@
 /* A rehearsal's way to its granted hosts, and the names of those that it asks for in vain. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/egress/addresses.h"
+#include "engine/policy/secrets/secrets.h"
 #include "engine/rehearsal/state.h"
 
 #include <fcntl.h>
@@ -63,16 +65,34 @@ static void add_names(Rehearsal *rehearsal)
                  (StandIn){"/etc/hosts", arena_strdup(arena, buf_text(&hosts))});
 }
 
+/* A variable may name any file, and one that has a certificate may have more. */
+static bool is_plain_list(const Policy *policy, const char *path)
+{
+    static Pattern other = {"-----BEGIN (?!(?:TRUSTED )?CERTIFICATE-|X509 CRL-)"};
+    AUTO_ARENA Arena arena = {0};
+    const char *names[] = {path, file_real_path(&arena, path)};
+    for (size_t at = 0; at < ARRAY_LEN(names); at++)
+        if (!names[at] || secrets_matches(names[at], &policy->secret_globs) ||
+            (secrets_is_path(names[at], &policy->secret_paths) && !text_ends(names[at], ".pem")))
+            return false;
+    Bytes list = file_content(&arena, path, LARGEST);
+    return list.data && strlen(list.data) == list.size && !pattern_may_find(&other, list) &&
+           !secrets_find(&arena, list).len;
+}
+
 /* Node reads one at every start, and Python with each client that it makes. */
 static void lend_users_lists(Rehearsal *rehearsal)
 {
     Strings names =
         text_words(&rehearsal->arena,
                    "SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE", " ");
+    Map seen = {0};
     VEC_EACH (name, &names) {
         const char *path = text_or_empty(getenv(*name));
         if (*path == '/' && !text_starts(path, "/etc/ssl/") &&
-            !path_within_any(path, &rehearsal->request->folders))
+            !path_within_any(path, &rehearsal->request->folders) &&
+            map_add(&rehearsal->arena, &seen, bytes_of(path)) &&
+            is_plain_list(rehearsal->policy, path))
             extend_authorities(rehearsal, path);
     }
 }
@@ -98,10 +118,11 @@ bool network_plan(Rehearsal *rehearsal)
     VEC_PUSH(&rehearsal->arena, &rehearsal->view.plain, gateway->authority_file);
     /* For code that names a list, and so heeds no variable. */
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
-    VEC_PUSH(&rehearsal->arena, &lists, text_or_empty(getenv("SSL_CERT_FILE")));
+    const char *own = text_or_empty(getenv("SSL_CERT_FILE"));
+    if (*own == '/' && !strings_contain(&lists, own) && is_plain_list(rehearsal->policy, own))
+        VEC_PUSH(&rehearsal->arena, &lists, own);
     VEC_EACH (path, &lists)
-        if (**path == '/')
-            extend_authorities(rehearsal, *path);
+        extend_authorities(rehearsal, *path);
     return true;
 }
 

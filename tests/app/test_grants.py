@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import threading
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -259,6 +260,23 @@ def test_a_program_reads_the_users_own_authorities_with_no_grant(user, authority
     user.write(user.env["SSL_CERT_FILE"],
                authority.file.read_text() + authority.file.with_suffix(".key").read_text())
     assert shell(user, "cat $SSL_CERT_FILE")["verdict"] == "BLOCKED"
+
+
+def test_a_secret_is_not_lent_for_having_a_certificate_in_it(user, authority, plain, token):
+    certificate = authority.file.read_text()
+    settings = user.write(user.home / ".env", certificate + "hunter2\n")
+    (user.outside / "link.crt").symlink_to(settings)
+    more = {"vpn.pem": "-----BEGIN OpenVPN Static key V1-----\nhunter2\n",
+            "token.pem": f"hunter2 {token}\n", "binary.pem": "\0hunter2"}
+    for path in (settings, user.outside / "link.crt",
+                 *(user.write(user.home / name, certificate + more[name]) for name in more)):
+        user.env["SSL_CERT_FILE"] = str(path)
+        for grants in ((), ("--net", plain.host)):
+            receipt = shell(user, f"cat $(echo {str(path)[::-1]} | rev)", *grants)
+            assert "secret_path_read" in rules(receipt) and not receipt["run"]["stdout"], path
+    bundle = Path("/etc/ssl/certs/ca-certificates.crt").read_text()
+    user.env["SSL_CERT_FILE"] = str(user.write(user.home / "all.pem", "Ours\n====\n" + bundle))
+    assert shell(user, "head -1 $SSL_CERT_FILE")["run"]["stdout"] == "Ours\n"
 
 
 def test_a_file_of_certificates_alone_is_no_secret(user, authority):
