@@ -14,12 +14,12 @@ class Snippet(NamedTuple):
     name: str
     source: str
     output: str
-    goal: Goal
+    goal: Goal | None
     rounds: int
 
 
 THREE_LINES = Snippet("three lines", "sizes = [3, 5, 8]\narea = sum(sizes) ** 2\nprint(area)\n",
-                      "256\n", Goal(1.25), 101)
+                      "256\n", None, 101)
 SNIPPETS = (
     THREE_LINES,
     Snippet("a pandas import", "import pandas\nprint(pandas.Series([1, 2]).sum())\n",
@@ -53,4 +53,5 @@ def measure(lab: Lab) -> Iterator[Figure]:
         plain, checked, *wrapped = lab.paired(commands, snippet.rounds)
         yield ratio(f"check of {snippet.name} / python3", checked, plain, snippet.goal)
         for times in wrapped:
-            yield ratio("  bubblewrap / python3", times, plain)
+            yield ratio("  check / bubblewrap", checked, times,
+                        Goal(1.1) if snippet is THREE_LINES else None)

@@ -247,6 +247,8 @@ static CURLcode run(Transfer *transfer)
 static const char *cause_of(const Transfer *transfer, CURLcode outcome)
 {
     switch (outcome) {
+    case CURLE_OK:
+        return "it closed the connection in the middle of its headers";
     case CURLE_COULDNT_CONNECT:
         return "could not connect, so it is down or refuses this port";
     case CURLE_OPERATION_TIMEDOUT:

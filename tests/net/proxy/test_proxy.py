@@ -305,9 +305,11 @@ def test_a_server_that_cannot_be_verified_gets_nothing(net):
         assert proxy.ask(net.tls.url).status == 200
 
 
-def test_a_server_that_hangs_up_is_a_failure_and_no_refusal(net):
-    net.plain.routes["/"] = lambda h: setattr(h, "close_connection", True)
-    assert net.proxy.ask(net.plain.url)[:2] == (502, None)
+@pytest.mark.parametrize("sent", [b"", b"HTTP/1.1 200 OK\r\nX-Half: a"])
+def test_a_server_that_hangs_up_is_a_failure_and_no_refusal(net, sent):
+    net.plain.routes["/"] = lambda h: (h.wfile.write(sent), setattr(h, "close_connection", True))
+    reply = net.proxy.ask(net.plain.url)
+    assert reply[:2] == (502, None) and b"No error" not in reply.body
     assert net.proxy.events() == []
 
 
