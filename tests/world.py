@@ -18,6 +18,7 @@ BUILD = PROJECT / os.environ.get("CAGECHECK_BUILD", "build")
 PYTHON = "/usr/bin/python3"
 EXIT = {"PASSED": 0, "CLEAR": 0, "BLOCKED": 1, "HELD": 3}
 SANITIZER_REPORT = 99
+SLOWNESS = int(os.environ.get("CAGECHECK_TEST_SLOWNESS", "1"))  # of an emulated processor
 
 
 class World:

@@ -28,20 +28,17 @@ enum { CALL_STEP_SIZE = 2, TRACER_SEES_RESTARTS = true };
 #define NEXT_STEP(r) (r).pc
 #define SET_NUMBER(r, number) ((r).regs[8] = (number))
 #define INTERRUPTED_CALL(thread, r) registers_next_call(thread, &(r))
-#define START_AGAIN(r) ((r).pc -= CALL_STEP_SIZE)
+#define START_AGAIN(r) ((r).pc |= 1ULL << 56)
 enum { CALL_STEP_SIZE = 4, TRACER_SEES_RESTARTS = false }; /* the kernel has decided by then */
 // clang-format on
 
-/* The kernel has put the thread back at its call, and fails that after all unless it is moved. The
- * step before may be taken again if it only loads the call's number, as it nearly always does. */
+/* The kernel has put the thread back at its call, and fails that after all unless the address has
+ * changed. START_AGAIN changes its top byte, which the processor drops on the way back. */
 static inline int registers_next_call(pid_t thread, const Registers *registers)
 {
-    const unsigned long call = 0xd4000001, load = 0x52800008, wide = 0x80000000;
-    unsigned long number = registers->regs[8] & 0xffff;
-    unsigned long steps = (unsigned long)ptrace(PTRACE_PEEKTEXT, thread, registers->pc - 4, 0);
-    return number == registers->regs[8] && (steps & ~wide) == (call << 32 | load | number << 5)
-               ? (int)number
-               : -1;
+    const unsigned call = 0xd4000001;
+    unsigned step = (unsigned)ptrace(PTRACE_PEEKTEXT, thread, registers->pc, 0);
+    return step == call ? (int)registers->regs[8] : -1;
 }
 #endif
 

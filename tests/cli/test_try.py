@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from world import EXIT, PYTHON, found
+from world import EXIT, PYTHON, SLOWNESS, found
 
 QUESTION = "[N]o: "
 needs_node = pytest.mark.skipif(not shutil.which("node", path="/usr/bin"), reason="needs Node")
@@ -243,7 +243,7 @@ def test_the_home_is_rehearsed_only_by_name(world):
 
 
 def test_the_policy_sets_its_limits(world):
-    world.write(world.policy, "[rehearsal]\ntime = 1s\n")
+    world.write(world.policy, f"[rehearsal]\ntime = {min(SLOWNESS, 10)}s\n")
     receipt = rehearse(world, "-c", ": >made; sleep 20")
     assert found(receipt)[0][0] == "time_limit" and changed(world, receipt) == [("added", "made")]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from decoys import lacking
-from world import PYTHON
+from world import PYTHON, SLOWNESS
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def work():
 before, parent = filters(), os.getppid()
 os.mkdir("{name}")
 signal.signal(signal.SIGALRM, lambda *_: None)
-signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+signal.setitimer(signal.ITIMER_REAL, *[{0.005 * SLOWNESS}] * 2)
 def in_thread():
     thread = threading.Thread(target=work)
     thread.start()

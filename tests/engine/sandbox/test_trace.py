@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from decoys import lacking, wait_until
-from world import PYTHON, found
+from world import PYTHON, SLOWNESS, found
 
 HEAD = "import ctypes, multiprocessing, socket, threading; libc = ctypes.CDLL(None)\n"
 
@@ -63,12 +63,12 @@ def test_nothing_runs_where_an_outer_filter_hides_the_network(world, call):
     assert done.returncode == 2 and "outer seccomp filter" in done.stderr
 
 
-TIMED = """
+TIMED = f"""
 import ctypes, os, signal, sys, threading
 libc, failed = ctypes.CDLL(None), []
-signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(0, 0.0002, 0.0002)
+signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(0, *[{0.0002 * SLOWNESS}] * 2)
 def work(name):
-    for _ in range(1500):
+    for _ in range({1500 // SLOWNESS}):
         fd = libc.open(b'/dev/null', 0)
         failed.append(fd < 0 or libc.close(fd) or libc.mkdir(name, 0o700) or libc.rmdir(name))
 other = threading.Thread(target=work, args=(b'b',)); other.start(); work(b'a'); other.join()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine.shadow import operations
-from world import PYTHON, found
+from world import PYTHON, SLOWNESS, found
 
 SEEDS = range(int(os.environ.get("CAGECHECK_TEST_SEEDS", "6")))
 RECENT = (operations.OLD + 100) * 10**9
@@ -122,7 +122,7 @@ PROGRAMS = {
     "timers": f"""{PYTHON} -c 'if True:
         import os, signal
         signal.signal(signal.SIGALRM, lambda *_: None)
-        signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
+        signal.setitimer(signal.ITIMER_REAL, *[{0.0005 * SLOWNESS}] * 2)
         for _ in range(300):
             os.mkdir("d"); os.chdir("d"); os.chdir(".."); os.rmdir("d")
         signal.setitimer(signal.ITIMER_REAL, 0)'""",
