@@ -1,5 +1,5 @@
+#include "app/approved_file.h"
 #include "app/history.h"
-#include "app/standing.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "engine/git/diff.h"
@@ -18,7 +18,7 @@ static void print_diff(Db *db, const HistoryRow *row, Arena *arena)
 {
     AUTO_ERROR Error unread = {0};
     AUTO_RECORD Record record = {0};
-    const char *now = standing_code_now(arena, row);
+    const char *now = approved_file_code_now(arena, row);
     if (!now || !record_load(db, row->receipt, &record, &unread))
         return;
     Diff diff =
@@ -41,13 +41,13 @@ static bool print(const HistoryRow *listed, Arena *arena, void *context)
     Approvals *approvals = context;
     HistoryRow row = *listed;
     approvals->any = true;
-    standing_review(approvals->db, &row, arena);
+    approved_file_review(approvals->db, &row, arena);
     if (approvals->json) {
-        output_json(standing_to_json(&row));
+        output_json(approved_file_to_json(&row));
         return !ferror(stdout);
     }
     output_cell(STYLE_PLAIN, wording_short_id(arena, row.receipt), FIELD_COLUMN);
-    output_cell(styles[row.code], standing_state_name(row.code), PATH_COLUMN);
+    output_cell(styles[row.code], approved_file_state_name(row.code), PATH_COLUMN);
     output_line("%s%s", *row.path ? row.path : row.name, *row.path ? "" : " (in no known file)");
     output_field("", "%sby %s at %s%s%s%s%s", row.has_lapsed ? "LAPSED; " : "", row.decided_by,
                  row.at, *row.rules ? ", for " : "", row.rules, *row.note ? ": " : "", row.note);

@@ -22,7 +22,7 @@ typedef struct {
     const char *rules;   /* the ids of those that block or hold, worst first, parted by spaces */
     const char *agent, *repository, *path, *project;
 
-    /* With `standing`: the approval's, and what app/standing.h finds of the code. */
+    /* With `standing`: the approval's, and what app/approved_file.h finds of the code. */
     const char *decided_by, *note;
     CodeState code;
 

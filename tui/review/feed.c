@@ -1,8 +1,8 @@
 #include "tui/review/feed.h"
 
+#include "app/approved_file.h"
 #include "app/history.h"
 #include "app/query.h"
-#include "app/standing.h"
 #include "db/waiting.h"
 
 enum { LEAST_REACH = 100 };
@@ -76,7 +76,7 @@ bool feed_load(Feed *feed, Db *db, int64_t position, Error *error)
     }
     VEC_EACH (each, &feed->rows)
         if (feed->filter.standing)
-            standing_review(db, each, &feed->arena);
+            approved_file_review(db, each, &feed->arena);
         else
             history_review_row(db, each);
     feed->more_above = newer.len == reach;

@@ -1,7 +1,7 @@
 /* One row of History, and one of its list of approvals. */
+#include "app/approved_file.h"
 #include "app/history.h"
 #include "app/query.h"
-#include "app/standing.h"
 #include "engine/base/clock.h"
 #include "engine/base/text.h"
 #include "engine/workspace/agent_origin.h"
@@ -88,7 +88,7 @@ void history_draw_approval(const void *context, int index, Pen *pen, Role role)
     const HistoryRow *row = &((const Browser *)context)->feed.rows.items[index];
     draw_time(row, pen, role);
     list_cell(pen, list_role(role, roles[row->code]), STATE_WIDTH - 1,
-              standing_state_name(row->code));
+              approved_file_state_name(row->code));
     list_path_cell(pen, list_role(role, ROLE_ACCENT), pen_room(pen) * 2 / 5,
                    *row->path ? query_short_path(frame_arena(), row->path) : row->name);
     if (row->has_lapsed)

@@ -1,6 +1,6 @@
 /* History: every receipt and decision, to search and to go back to. */
+#include "app/approved_file.h"
 #include "app/query.h"
-#include "app/standing.h"
 #include "tui/views/history/state.h"
 #include "tui/widgets/box.h"
 
@@ -26,7 +26,7 @@ static void aim_preview(Browser *browser)
         return;
     Db *db = console_db(browser->review.console, &shown_by_the_list);
     if (!preview->looks_ahead)
-        preview_look_ahead(preview, standing_code_now(&arena, row));
+        preview_look_ahead(preview, approved_file_code_now(&arena, row));
     else if (db)
         preview_load(preview, db, &browser->review);
 }

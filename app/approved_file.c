@@ -1,4 +1,4 @@
-#include "app/standing.h"
+#include "app/approved_file.h"
 
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
@@ -60,7 +60,7 @@ static void consider(HistoryRow *row, const char *path, Arena *arena)
     }
 }
 
-void standing_review(Db *db, HistoryRow *row, Arena *arena)
+void approved_file_review(Db *db, HistoryRow *row, Arena *arena)
 {
     AUTO_ERROR Error shown_when_opened = {0};
     AUTO_RECORD Record record = {.position = row->position};
@@ -84,14 +84,14 @@ void standing_review(Db *db, HistoryRow *row, Arena *arena)
                 consider(row, check->path, arena);
 }
 
-const char *standing_state_name(CodeState state)
+const char *approved_file_state_name(CodeState state)
 {
     static const char *const names[] = {
         [CODE_GONE] = "gone", [CODE_CHANGED] = "changed", [CODE_UNCHANGED] = "unchanged"};
     return names[state];
 }
 
-const char *standing_code_now(Arena *arena, const HistoryRow *row)
+const char *approved_file_code_now(Arena *arena, const HistoryRow *row)
 {
     Bytes bytes = row->code == CODE_CHANGED ? read_file(arena, row->path) : (Bytes){0};
     if (!bytes.data)
@@ -101,7 +101,7 @@ const char *standing_code_now(Arena *arena, const HistoryRow *row)
     return wording_source(arena, redact_source(arena, bytes));
 }
 
-json_t *standing_to_json(const HistoryRow *row)
+json_t *approved_file_to_json(const HistoryRow *row)
 {
     AUTO_ARENA Arena arena = {0};
     Strings rules = text_words(&arena, row->rules, " ");
@@ -109,7 +109,7 @@ json_t *standing_to_json(const HistoryRow *row)
         json_pack("{ss, ss, ss, ss?, ss?, ss, sb, ss, ss, ss, so, ss?, ss?}", "receipt",
                   row->receipt, "by", row->decided_by, "at", row->at, "note",
                   text_or_null(row->note), "path", text_or_null(row->path), "state",
-                  standing_state_name(row->code), "lapsed", row->has_lapsed, "name", row->name,
+                  approved_file_state_name(row->code), "lapsed", row->has_lapsed, "name", row->name,
                   "sha256", row->sha256, "verdict", row->state, "rules", json_from_strings(&rules),
                   "agent", text_or_null(row->agent), "repository", text_or_null(row->repository)));
 }
