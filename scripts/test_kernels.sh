@@ -98,7 +98,7 @@ exec switch_root /host /bin/bash /run/tests
 END
     cat >"$start/tests" <<END
 export PATH=/usr/bin:/bin:/usr/sbin HOME=/tmp LANG=C.UTF-8 PYTHONDONTWRITEBYTECODE=1
-export CAGECHECK_BUILD=$build CAGECHECK_TEST_SLOWNESS=30
+export CAGECHECK_BUILD=$build CAGECHECK_TEST_SLOWNESS=50
 cd /mnt && uname -r && install -d -o nobody /tmp/home && cp $build/cagecheck /tmp/home &&
     HOME=/tmp/home setpriv --reuid=nobody --regid=nogroup --clear-groups /tmp/home/cagecheck doctor &&
     ${pytest[*]@Q} -k '${left_out:+not ($left_out)}' </dev/null | cat

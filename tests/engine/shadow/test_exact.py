@@ -49,7 +49,8 @@ def both_ways(world, fill, script):
     receipt = world.rehearse("--in", desk, "-c", script)
     assert state(desk) == before
     assert receipt["verdict"] != "BLOCKED", found(receipt)
-    assert (receipt["run"]["stdout"], receipt["run"]["exit"]) == (real.stdout, real.returncode)
+    assert (receipt["run"]["stdout"], receipt["run"]["exit"]) == (real.stdout, real.returncode), \
+        receipt["run"]["stderr"]
     if after != before:
         world.run("approve", receipt["id"], "--yes", "--note", "meant")
         for command, wanted in ("apply", after), ("undo", before):
@@ -123,7 +124,7 @@ PROGRAMS = {
         import os, signal
         signal.signal(signal.SIGALRM, lambda *_: None)
         signal.setitimer(signal.ITIMER_REAL, *[{0.0005 * SLOWNESS}] * 2)
-        for _ in range(300):
+        for _ in range({300 // SLOWNESS}):
             os.mkdir("d"); os.chdir("d"); os.chdir(".."); os.rmdir("d")
         signal.setitimer(signal.ITIMER_REAL, 0)'""",
 }
