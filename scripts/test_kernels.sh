@@ -140,7 +140,7 @@ for kernel in "${kernels[@]}"; do
         [[ -d $folder/image ]] || unpack_arm64 "$kernel"
         build_arm64
     else
-        system=/ build=build serial=ttyS0 left_out='' machine=(qemu-system-x86_64 -cpu max)
+        system=/ build=build serial=ttyS0 left_out='' machine=(qemu-system-x86_64 -cpu Westmere)
         [[ -d $folder/image ]] || unpack "$kernel"
     fi
     make_start
