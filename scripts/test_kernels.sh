@@ -112,7 +112,7 @@ END
 boot() {
     local shared=local,security_model=none,readonly=on,multidevs=remap
     /usr/sbin/mke2fs -q -F -t ext4 "$folder/disk" 8G >/dev/null
-    timeout 12h "${machine[@]}" -accel tcg -smp 2 -m 4G -nic none -no-reboot \
+    timeout --foreground 12h "${machine[@]}" -accel tcg -smp 2 -m 4G -nic none -no-reboot \
         -display none -serial stdio -kernel "$folder"/image/boot/vmlinuz-* \
         -initrd "$folder/start.cpio" -append "console=$serial quiet panic=-1 mitigations=off" \
         -virtfs "$shared,path=$system,mount_tag=host" -virtfs "$shared,path=.,mount_tag=project" \
