@@ -87,6 +87,7 @@ static void sweep(Arena *arena, const char *base)
 static int begin_draft(Arena *arena, const char *base, const char *draft)
 {
     AUTO_CLOSE int whole = folder_lock(base, LOCK_EX);
+    (void)whole;
     sweep(arena, base);
     return mkdir(draft, S_IRWXU) == 0 ? folder_lock(draft, LOCK_EX) : -1;
 }

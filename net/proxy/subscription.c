@@ -134,6 +134,7 @@ json_t *subscription_renew(const Proxy *proxy, const KnownAgent *agent, Request 
     Arena *arena = &request->arena;
     /* A refresh token may work only once, and other cages use it too. */
     AUTO_CLOSE int lock = folder_lock(known_agent_folder(arena, agent, &proxy->policy), LOCK_EX);
+    (void)lock;
     AUTO_SIGN_IN SignIn sign_in = {0};
     if (!sign_in_read(arena, agent, &proxy->policy, &sign_in) || !sign_in.refresh)
         return fail(request, agent, "you are signed out");
