@@ -5,7 +5,7 @@
 #   bare_debian.sh FOLDER [STEP...]     without a STEP, all four in this order
 #
 #   run       `make run` installs what is missing, builds, and opens a console that works
-#   clone     installed from a clone, which is then deleted, the console and a check work
+#   clone     installed from a clone, which is then deleted, the console, a check and a rehearsal work
 #   package   so they do from the package of `make deb`, on a second system that has nothing else
 #   test      `make test` passes
 #
@@ -104,6 +104,13 @@ try_installed() {
             cagecheck check --preset total
             cagecheck check --preset ssh-key || [ $? = 1 ]
             cagecheck doctor'
+    # shellcheck disable=SC2016
+    as dev 'rm -rf desk; mkdir desk; cd desk; echo kept >old
+            id=$(cagecheck try --json -c "mv old new" |
+                 python3 -c "import json, sys; print(json.load(sys.stdin)[\"id\"])")
+            [ "$(ls)" = old ]
+            cagecheck approve --yes "$id"; cagecheck apply "$id"; [ "$(ls)" = new ]
+            cagecheck undo "$id"; [ "$(ls):$(cat old)" = old:kept ]'
 }
 
 # A developer's system: make, sudo and the sources.
