@@ -152,9 +152,11 @@ def test_everything_inside_ends_with_it(world, start, end):
 
 
 def test_ctrl_c_ctrl_z_and_resizing_at_a_real_terminal(world, shell):
+    # The kernel signals first, so its flush and its ^C can come after the answer.
+    shell.shell("stty noflsh -echo; clear")
     shell.launch("run", PYTHON, "-Sc", COUNT.replace("\n", ";", 4)[1:].replace(";while", "\nwhile"))
     shell.wait("ready\n")
-    shell.press("C-c", "^CSIGINT")
+    shell.press("C-c", "SIGINT")
     shell.resize(70, 30)
     shell.wait("\nSIGWINCH")
     assert "signal)" not in shell.press("C-z", "Stopped").partition("Stopped")[2][:12]
@@ -162,7 +164,7 @@ def test_ctrl_c_ctrl_z_and_resizing_at_a_real_terminal(world, shell):
     shell.shell("clear; fg >/dev/null")
     shell.wait(without=["Stopped"])
     assert wait_until(lambda: state(shell.pid) != "T")
-    shell.press("C-c", "^CSIGINT")
+    shell.press("C-c", "SIGINT")
     os.kill(shell.pid, signal.SIGHUP)
     assert shell.wait("pending\n").count("SIGINT") == 1
 
