@@ -7,8 +7,6 @@ import secrets
 import shutil
 import socket
 import subprocess
-import time
-from pathlib import Path
 
 from world import BUILD
 
@@ -97,17 +95,3 @@ def lacking(world, *profile, **calls):
     # LeakSanitizer stops the threads with ptrace.
     unchecked = ["env", "ASAN_OPTIONS=detect_leaks=0"] if "ptrace" in calls else []
     return [*unchecked, tool, *profile, *(f"{name}={code}" for name, code in calls.items()), "--"]
-
-
-def wait_until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return result
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False

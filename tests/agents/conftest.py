@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import processes
 from agents.makers import Makers, serve_names
 from agents.real import REAL
-from tui import console
 
 AGENTS = os.environ.get("CAGECHECK_TEST_AGENTS")
 collect_ignore_glob = [] if AGENTS else ["test_*.py"]
@@ -18,7 +18,7 @@ collect_ignore_glob = [] if AGENTS else ["test_*.py"]
 @pytest.fixture(scope="session")
 def isolated():
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "run `make test-agents`"
-    console.PATIENCE = 120
+    processes.PATIENCE = 120
     serve_names()
 
 

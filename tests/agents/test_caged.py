@@ -9,7 +9,8 @@ import pytest
 from agents.makers import ACCOUNT_ID, DONE, Shell
 from agents.real import REAL, headless
 from caged_agent import Agent
-from tui.console import Console, eventually
+from processes import eventually
+from tui.console import Console
 
 ACCESS, REFRESH = "sk-ant-" + "oat01-" + "Vb8Zr5Tn1Wc6Hy4F" * 5, "rt-" + "Qx7Lm2Ga9Pe7Uk3J" * 3
 NEW_ACCESS, NEW_REFRESH = "at-" + "Jd9Hy4Fs0Wc6Tn1Z" * 3, "rt-" + "Lm2Vb8Pe7Qx7Zr5K" * 3

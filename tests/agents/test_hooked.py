@@ -10,8 +10,9 @@ import pytest
 from agents.makers import DONE, Call, Shell
 from agents.real import headless, run, set_up_uncaged
 from hook_agent import receipt_id
+from processes import eventually
 from repository import Repository
-from tui.console import Console, eventually
+from tui.console import Console
 
 DECOY = "decoy-key-text"
 HELD = Shell("git push --force origin main")

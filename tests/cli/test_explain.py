@@ -11,7 +11,7 @@ import threading
 import pytest
 
 from model import DONE, KEY, Model, event, refuses, reply, says
-from tui.console import alive, children, eventually
+from processes import await_end, children, proc
 from world import BUILD, PROJECT
 
 
@@ -297,11 +297,10 @@ def test_the_answer_streams_and_the_request_dies_with_the_command(world, model, 
         try:
             assert b"  | First line\n" in iter(process.stdout.readline, b"")
             [helper] = children(process.pid)
-            with open(f"/proc/{helper}/cmdline", encoding="utf-8") as words:
-                assert words.read() == f"{world.root}/cagecheck-net\0chat\0"
+            assert proc(helper, "cmdline") == f"{world.root}/cagecheck-net\0chat\0"
         finally:
             process.kill()
-    eventually(lambda: not alive(helper), lambda: "cagecheck-net outlived cagecheck")
+    await_end(helper)
     never.set()
 
 

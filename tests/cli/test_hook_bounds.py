@@ -5,12 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
 from hook_agent import Agent, passes, refused
+from processes import children, eventually
 from world import BUILD
 
 
@@ -43,10 +42,8 @@ def test_a_git_that_hangs_is_named_before_that(world):
 
 def test_a_crash_is_a_refusal(world):
     with start(world) as hook:
-        children = Path(f"/proc/{hook.pid}/task/{hook.pid}/children")
-        while not children.read_text() and hook.poll() is None:
-            time.sleep(0.01)
-        os.kill(int(children.read_text()), signal.SIGKILL)
+        [child] = eventually(lambda: children(hook.pid))
+        os.kill(child, signal.SIGKILL)
         assert hook.wait(10) == 2 and "the call is refused" in hook.stderr.read()
 
 

@@ -4,34 +4,14 @@ import json
 import os
 import signal
 import subprocess
-import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import pytest
 
+from processes import await_end, children, eventually
+
 SLEEPER = "import time\ntime.sleep({})\n"
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
-
-
-def children(pid):
-    with suppress(OSError):
-        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    return []
-
-
-def alive(pid):
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    return False
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value
 
 
 @contextmanager
@@ -46,7 +26,7 @@ def started(world, *args, through=()):
 
 def family(process):
     """The workers and what they have caged, once something is."""
-    until(lambda: any(map(children, children(process.pid))))
+    eventually(lambda: any(map(children, children(process.pid))))
     workers = children(process.pid)
     return workers, [pid for worker in workers for pid in children(worker)]
 
@@ -91,8 +71,8 @@ def test_runs_never_outnumber_the_cores(world):
     with started(world, "check", "-j", "64", ".", through=ONE_CORE) as process:
         workers = set()
         # Of its children, such as git, only a worker has one of its own.
-        until(lambda: workers.update(filter(children, children(process.pid)))
-              or process.poll() is not None)
+        eventually(lambda: workers.update(filter(children, children(process.pid)))
+                   or process.poll() is not None)
         assert (len(workers), process.returncode) == (1, 0)
 
 
@@ -106,7 +86,7 @@ def test_a_worker_that_dies_fails_its_file_and_no_other(world, form):
         out, err = process.communicate(timeout=30)
     assert process.returncode == 2 and "2 files: 1 not checked, 1 PASSED" in err
     assert "a.py: no verdict" in err and "signal 9" in out
-    until(lambda: not any(map(alive, caged)))
+    await_end(*caged)
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)])
@@ -118,7 +98,7 @@ def test_nothing_outlives_the_command(world, send, number):
         workers, caged = family(process)
         send(process.pid, number)
         assert process.communicate(timeout=30)[0] == "" and process.returncode == -number
-    until(lambda: not any(map(alive, workers + caged)))
+    await_end(*workers, *caged)
 
 
 def test_a_closed_pipe_ends_the_batch(world):

@@ -5,61 +5,17 @@ import shlex
 import subprocess
 import time
 import unicodedata
-from pathlib import Path
 
-PATIENCE = 20
+from processes import (asleep_through, await_end, children, descendants, eventually,
+                       wait_until_asleep)
+
 BURST_PAUSE = 0.04  # input that comes sooner after other input is read together with it
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
-
-
-def eventually(probe, describe):
-    """The first true value of `probe()`."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := probe()):
-        assert time.monotonic() < deadline, describe()
-        time.sleep(0.01)
-    return value
 
 
 def columns(text):
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
                for c in text)
-
-
-def children(pid):
-    try:
-        return [int(p) for p in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    except OSError:
-        return []
-
-
-def descendants(pid):
-    return [each for child in children(pid) for each in (child, *descendants(child))]
-
-
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
-def asleep_through(pid, act):
-    """What `act()` gives, if the process did nothing meanwhile and had nothing to do."""
-    def state():
-        try:
-            return re.findall(r"(?:State|ctxt_switches):\s+(\w+)",
-                              Path(f"/proc/{pid}/status").read_text())
-        except OSError:
-            return ["gone"]
-    before, result = state(), act()
-    return before[0] not in "RD" and state() == before and result
-
-
-def wait_until_asleep(pid, seconds):
-    """Waits for a stretch of that length in which the process is never woken."""
-    eventually(lambda: asleep_through(pid, lambda: time.sleep(seconds) or True),
-               lambda: "it keeps waking")
 
 
 class Console:
@@ -80,7 +36,7 @@ class Console:
     def close(self):
         started = descendants(int(self.show("pane_pid")))
         self.tmux("kill-server")
-        eventually(lambda: not any(map(alive, started)), lambda: "the console outlived tmux")
+        await_end(*started)
 
     def tmux(self, *args, stdin=b""):
         done = subprocess.run(["tmux", "-u", "-S", self.world.root / "tmux", *map(str, args)],

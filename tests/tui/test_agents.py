@@ -5,8 +5,8 @@ import re
 import pytest
 
 from caged_agent import Agent
+from processes import eventually
 from servers import Server
-from tui.console import eventually
 from tui.test_screens import assert_screen
 
 PUSH = "echo more >> README && git commit -qam 'Say more' && git push -q"

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tui.console import Console, alive, descendants, eventually
+from processes import await_end, descendants, eventually
+from tui.console import Console
 from tui.test_screens import assert_screen
 
 NOTES = "".join(f"line {number} of the notes\n" for number in range(1, 41))
@@ -147,7 +148,7 @@ def test_output_shows_masked_while_it_runs_and_cancelling_leaves_nothing(termina
     assert token not in terminal.wait("42 ", "trying", "~/desk")
     started = descendants(terminal.pid)
     terminal.press("Escape", "rehearsal was cancelled")
-    eventually(lambda: not any(map(alive, started)), lambda: "it still runs")
+    await_end(*started)
     assert tree(desk) == before and not world.run("log").stdout.count("paste")
     assert not list((world.db.parent / "rehearsals").iterdir())
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tui.console import eventually
+from processes import eventually
 from tui.test_screens import assert_screen
 
 HELD = "import socket\nprint('one')\n"

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tui.console import alive, eventually
+from processes import await_end, eventually
 from tui.test_export import TOKEN
 
 
@@ -31,7 +31,7 @@ def test_the_text_comes_back_with_its_secrets_masked(world, console, how):
         console.keys(how)
     else:
         os.kill(pid, how)
-    eventually(lambda: not alive(pid), console.screen)
+    await_end(pid)
     if how != "closed":
         console.tmux("kill-window")
     console.start().wait("kept = 1", "MASKED_GITHUB", "draft is back, with its secrets masked")

@@ -1,13 +1,12 @@
 """A model's advice in the console, from a service on loopback that the test starts."""
 
-import contextlib
 import threading
-from pathlib import Path
 
 import pytest
 
 from model import DONE, KEY, Model, event, refuses, reply, says
-from tui.console import Console, alive, children, eventually
+from processes import await_end, children, eventually, program
+from tui.console import Console
 
 BLOCKED = "print(open('/home/dev/.aws/credentials').read())\n"
 REMEDY = "Take it as an argument.\n```python\nprint(6 * 7)\n```\n"
@@ -60,10 +59,7 @@ def test_it_says_where_and_asks_once_for_each_address(world, model, console):
 
 
 def helpers(console):
-    def is_helper(pid):
-        with contextlib.suppress(OSError):  # it has just gone
-            return Path(f"/proc/{pid}/comm").read_text() == "cagecheck-net\n"
-    return list(filter(is_helper, children(console.pid)))
+    return [pid for pid in children(console.pid) if program(pid) == "cagecheck-net"]
 
 
 def test_it_streams_and_a_stalled_request_is_stopped_or_cancelled(model, console):
@@ -77,7 +73,7 @@ def test_it_streams_and_a_stalled_request_is_stopped_or_cancelled(model, console
     console.press("m", "answering")
     [helper] = eventually(lambda: helpers(console), console.screen)
     console.press("Escape", "BLOCKED", without=["Advice from"])
-    eventually(lambda: not alive(helper), console.screen)
+    await_end(helper)
     never.set()
 
 

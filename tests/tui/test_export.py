@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tui.console import eventually
+from processes import eventually
 
 TOKEN = "ghp_" + "k3Jd8Lq0Zx7Vb2Nm5Tr9Wy4Hc6Fs1Pg8Ue0A"
 WITH_SECRET = f"token = '{TOKEN}'\nprint('é')\n"

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tui.console import eventually
+from processes import eventually
 from tui.test_terminal import assert_restored, modes
 
 SHELL = "import os\nif len(dir()) < 0:\n    os.system('git status')\n"

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tui.console import alive, children, descendants, eventually
+from processes import await_end, children, descendants, eventually
 
 PASSES = "numbers = [10, 20, 30]\nprint('sum', sum(numbers))\n"
 HOLDS = "import socket\nprint('loaded')\n"
@@ -209,7 +209,7 @@ def test_a_check_can_be_cancelled_while_the_screen_works(world, console):
     console.press("F1", "Keys")
     console.press("q", "checking", without=["Keys"])
     console.press("Escape", "cancelled", "not checked")
-    eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived its check")
+    await_end(*started)
     eventually(lambda: not set(started) & set(children(console.pid)), lambda: "it was not reaped")
     assert chain(world) == [] and not scratch_folders(world)
 
@@ -221,7 +221,7 @@ def test_a_check_dies_with_the_console(console, killed):
         os.kill(console.pid, signal.SIGKILL)
     else:
         console.quit()
-    eventually(lambda: not any(map(alive, started)), lambda: "the cage outlived the console")
+    await_end(*started)
     assert chain(console.world) == [] and not list(console.world.tmp.glob("cagecheck-*/*"))
 
 

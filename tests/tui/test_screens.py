@@ -3,12 +3,12 @@
 import difflib
 import os
 import re
-import time
 from pathlib import Path
 
 import pytest
 
-from tui.console import PATIENCE, Console, columns
+from processes import comes_true
+from tui.console import Console, columns
 
 SCREENS = Path(__file__).parent / "screens"
 REWRITE = bool(os.environ.get("CAGECHECK_REWRITE_SCREENS"))
@@ -80,9 +80,8 @@ def assert_screen(console, name):
     if REWRITE:
         path.write_text(normalised(console.settled()), encoding="utf-8")
     kept = path.read_text(encoding="utf-8")
-    deadline = time.monotonic() + PATIENCE
-    while (shown := normalised(console.screen())) != kept and time.monotonic() < deadline:
-        time.sleep(0.02)
+    matched = comes_true(lambda: normalised(console.screen()) == kept)
+    shown = kept if matched else normalised(console.screen())
     difference = difflib.unified_diff(kept.splitlines(), shown.splitlines(), path.name, "shown",
                                       lineterm="")
     assert shown == kept, "\n".join([*difference, "If that is right, run `make screens`."])

@@ -7,7 +7,8 @@ import termios
 
 import pytest
 
-from tui.console import columns, eventually
+from processes import eventually
+from tui.console import columns
 from world import BUILD
 
 COLOUR = re.compile(r"\x1b\[(\d+;)*(3[0-8]|4[0-8])\b")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tui.console import eventually
+from processes import eventually
 from world import PROJECT
 
 FULL = {"TERM": "tmux-256color"}

@@ -10,11 +10,11 @@ import subprocess
 import termios
 import threading
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from tui.console import BURST_PAUSE, PATIENCE, eventually, wait_until_asleep
+from processes import PATIENCE, eventually, proc, wait_until_asleep
+from tui.console import BURST_PAUSE
 from tui.test_queue import decisions
 
 UP, DOWN, F2, F3, F4 = "\x1b[A", "\x1b[B", "\x1bOQ", "\x1bOR", "\x1bOS"
@@ -201,7 +201,7 @@ def test_a_key_that_came_while_the_terminal_held_a_frame_up_is_early(world):
 
 def writes(pid):
     """Whether it sleeps in a call on standard output."""
-    return Path(f"/proc/{pid}/syscall").read_text().split()[1:2] == ["0x1"]
+    return proc(pid, "syscall").split()[1:2] == ["0x1"]
 
 
 def test_code_that_a_zoomed_list_never_showed_is_not_approved(world):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from decoys import Decoys, is_running, lacking, take_away, wait_until
-from tui.console import descendants
+from decoys import Decoys, lacking, take_away
+from processes import await_end, descendants
 from world import PYTHON
 
 OLD_KERNEL = "[cage]\nlandlock_abi = 2\n"
@@ -275,7 +275,8 @@ def test_nothing_outlives_it_even_if_it_is_killed(agent):
     running.stdout.readline()
     family = descendants(running.pid)
     running.kill()
-    assert len(family) >= 5 and wait_until(lambda: not any(map(is_running, family)))
+    assert len(family) >= 5
+    await_end(*family)
     assert agent.events()[-1]["act"] == "end"
 
 

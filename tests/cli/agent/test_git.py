@@ -6,7 +6,7 @@ import subprocess
 
 from cli.agent.pushing import (OTHER_TOKEN, TOKEN, default, git, inside, kept, program, publish,
                                refs, serve_git, upstream)
-from decoys import wait_until
+from processes import eventually
 from servers import Server
 
 VALUE = "tide" + "9Lantern/4Quartz" + "77mossy"
@@ -169,7 +169,7 @@ def test_ending_during_a_push_does_not_keep_it_from_the_queue(agent):
             f"echo >{landed}; for _ in $(seq 2000); do [ -e {landed} ] || exit; sleep 0.01; done")
     inside(agent, "echo 'import requests' | save held.py")
     process = agent.start("sh", "-c", "git push >/dev/null 2>&1 & read _; echo leaving")
-    assert wait_until(landed.exists)
+    eventually(landed.exists)
     process.stdin.write("\n")
     process.stdin.flush()
     assert process.stdout.readline() == "leaving\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from decoys import wait_until
 from hook_agent import BAD, FINE, HELD
+from processes import eventually
 from servers import Server
 from tui.console import Console
 from world import PYTHON, found
@@ -342,7 +342,7 @@ with socket.create_connection(("198.18.0.2", 3128)) as proxy, proxy.makefile("rb
 def test_past_the_most_refusals_only_pushes_are_recorded_and_all_are_counted(world, inside):
     inside.run(f"{PYTHON} -S", FLOOD)
     refused = "SELECT state, count(*) FROM chain WHERE state GLOB '*refused' GROUP BY 1"
-    assert wait_until(lambda: world.query(refused) == [("request refused", 20000)])
+    eventually(lambda: world.query(refused) == [("request refused", 20000)])
     assert "only a person" in inside.run("cagecheck reject 1a2b --yes", status=2)
     inside.mcp(("read_file", {"path": "../a"}))
     inside.run("git push origin HEAD:x", status=1)

@@ -2,13 +2,11 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
-from decoys import is_running, wait_until
+from processes import await_end, descendants, program
 from servers import Authority, Server
-from tui.console import descendants
 from world import PYTHON
 
 CLIENTS = """
@@ -53,11 +51,10 @@ def test_the_network_closes_when_its_keeper_dies(agent, name):
         running = agent.start(PYTHON, "-Sc", ASK, server.url)
         print("go", file=running.stdin, flush=True)
         assert running.stdout.readline() == "200\n"
-        named = {Path(f"/proc/{pid}/comm").read_text().strip(): pid
-                 for pid in descendants(running.pid)}
+        named = {program(pid): pid for pid in descendants(running.pid)}
         assert os.getsid(named["cagecheck-net"]) == named["cagecheck-net"]
         os.kill(named[name], signal.SIGKILL)
-        assert wait_until(lambda: not is_running(named["cagecheck-net"]))
+        await_end(named["cagecheck-net"])
         out, said = running.communicate("go\n\n")
     assert out == "closed\n" and len(server.requests) == 1
     assert ("record is not whole" in said) == (name == "cage-supervisor")

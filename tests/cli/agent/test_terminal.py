@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from decoys import is_running, wait_until
-from tui.console import Console, descendants
+from processes import await_end, descendants, eventually, program
+from tui.console import Console
 from world import PYTHON
 
 # A reader in a session of its own is out of reach of job control.
@@ -73,7 +73,7 @@ def python(shell, source, before="", after=""):
 
 
 def has_ended(shell):
-    return wait_until(lambda: not descendants(int(shell.show("pane_pid"))))
+    return eventually(lambda: not descendants(int(shell.show("pane_pid"))))
 
 
 def is_raw(shell):
@@ -90,8 +90,7 @@ def test_the_terminal_works_as_usual(shell):
     shell.wait("inside>")
     shell.shell("echo asleep $((1 + 1)); sleep 60")
     shell.wait("asleep 2")
-    wait_until(lambda: any(Path(f"/proc/{pid}/comm").read_text() == "sleep\n"
-                           for pid in descendants(shell.pid)))
+    eventually(lambda: "sleep" in map(program, descendants(shell.pid)))
     shell.press("C-z", "Stopped")
     shell.resize(70, 20)
     shell.shell("kill -9 %1; until [ \"$(stty size)\" = '20 70' ]; do :; done; stty size; suspend")
@@ -113,9 +112,9 @@ def test_what_is_typed_to_the_shell_does_not_reach_it(shell, behind):
         shell.shell(f"echo password $((10 + {number}))")
         shell.wait(f"password {10 + number}")
     shell.shell("fg")
-    assert wait_until(lambda: is_raw(shell))
+    eventually(lambda: is_raw(shell))
     shell.shell("for the agent")
-    assert wait_until(heard.read_text) and heard.read_text() == "for the agent\n"
+    assert eventually(heard.read_text) == "for the agent\n"
     shell.keys("C-c")
     assert has_ended(shell) and shell.exit_status() == 130 and is_as_before(shell)
 
@@ -201,5 +200,5 @@ def test_nothing_outlives_a_signal_or_the_closing_of_the_terminal(agent, shell, 
         assert has_ended(shell) and shell.exit_status() == 128 + number
     else:
         shell.tmux("respawn-pane", "-k", "sleep 60")
-    assert wait_until(lambda: not any(map(is_running, family)))
+    await_end(*family)
     assert agent.events()[-1]["act"] == "end"

@@ -2,12 +2,11 @@ import json
 import os
 import random
 import signal
-import time
-from pathlib import Path
 
 import pytest
 
 from mcp_client import HANDSHAKES, META, NEWEST, Client, message, meta, text
+from processes import alive, await_end, children, descendants, eventually, program
 
 TOOLS = ["check_python", "get_receipt", "read_file", "list_dir", "write_file", "try_code"]
 SLEEPER = "import time\ntime.sleep(100)\n"
@@ -17,34 +16,10 @@ def code(answer):
     return answer["error"]["code"]
 
 
-def until(probe):
-    for _ in range(3000):
-        if found := probe():
-            return found
-        time.sleep(0.01)
-    raise AssertionError("it never came true")
-
-
-def proc(pid, name):
-    try:
-        return Path(f"/proc/{pid}/{name}").read_text()
-    except OSError:
-        return ""
-
-
-def children(pid):
-    return [int(child) for child in proc(pid, f"task/{pid}/children").split()]
-
-
 def snippets_under(pid):
     """Those that have been given their code, which a cage that waits has not."""
-    return [each for child in children(pid) for each in snippets_under(child)] + (
-        [pid] if "python" in proc(pid, "comm") and os.path.exists(f"/proc/{pid}/cwd/snippet.py")
-        else [])
-
-
-def is_gone(pid):
-    return not proc(pid, "cmdline")
+    return [each for each in descendants(pid)
+            if "python" in program(each) and os.path.exists(f"/proc/{each}/cwd/snippet.py")]
 
 
 @pytest.fixture
@@ -163,11 +138,11 @@ def test_a_script_that_is_piped_in_is_answered_whole_and_in_order(world):
 
 def test_a_running_check_holds_nothing_up_and_dies_when_cancelled(patient, world, client):
     check = client.start("check_python", code=SLEEPER)
-    [snippet] = until(lambda: snippets_under(client.process.pid))
+    [snippet] = eventually(lambda: snippets_under(client.process.pid))
     assert client.ask("ping")["result"] == {}
     assert client.succeeds("list_dir") == "[empty]"
     client.cancel(check)
-    until(lambda: is_gone(snippet))
+    await_end(snippet)
     assert client.succeeds("check_python", code="print(1)").startswith("PASSED")
     states = world.query("SELECT state FROM chain WHERE state != 'policy changed'")
     assert states == [("listed",), ("PASSED",)]
@@ -181,8 +156,8 @@ def test_few_checks_run_at_once_and_those_that_wait_can_be_cancelled(patient, cl
     for check in reversed(checks):
         client.cancel(check)
     client.ask("ping")
-    assert all(map(is_gone, running))
-    until(lambda: len(children(client.process.pid)) == 1)  # which waits for the next check
+    assert not any(map(alive, running))
+    eventually(lambda: len(children(client.process.pid)) == 1)  # which waits for the next check
 
 
 def test_more_requests_than_can_be_open_lose_nothing(patient, world, client):
@@ -194,7 +169,7 @@ def test_more_requests_than_can_be_open_lose_nothing(patient, world, client):
 
 def test_a_check_whose_process_dies_has_no_verdict(patient, client):
     client.start("check_python", code=SLEEPER)
-    until(lambda: snippets_under(client.process.pid))
+    eventually(lambda: snippets_under(client.process.pid))
     os.kill(children(client.process.pid)[0], signal.SIGKILL)
     result = client.receive()["result"]
     assert result["isError"] and "no verdict" in text(result) and "structuredContent" not in result
@@ -202,11 +177,11 @@ def test_a_check_whose_process_dies_has_no_verdict(patient, client):
 
 def test_the_cage_dies_with_the_server(world, patient, client):
     client.start("check_python", code=SLEEPER)
-    [snippet] = until(lambda: snippets_under(client.process.pid))
+    [snippet] = eventually(lambda: snippets_under(client.process.pid))
     client.process.kill()
     client.process.wait()
-    until(lambda: is_gone(snippet))
-    until(lambda: not list(world.tmp.glob("cagecheck-*/*")))
+    await_end(snippet)
+    eventually(lambda: not list(world.tmp.glob("cagecheck-*/*")))
 
 
 @pytest.mark.parametrize("flag", ["--root", "--policy", "--python"])

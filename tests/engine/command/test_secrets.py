@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from decoys import lacking, take_away, wait_until
+from decoys import lacking, take_away
+from processes import eventually
 from repository import Repository
 
 READ = """
@@ -179,7 +180,7 @@ def test_a_file_that_is_saved_beside_a_secret_meanwhile_can_be_read(world):
     with subprocess.Popen([world.binary, "run", "sh", "-c", "echo; read x; cat new .env"],
                           text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, **world.as_user()) as run:
-        assert wait_until(run.stdout.readline)
+        eventually(run.stdout.readline)
         world.write("new", "open")
         os.rename(world.write("saved", "secret"), world.work / ".env")
         assert run.communicate("\n", 30)[0] == "open"

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from decoys import is_running, take_away, wait_until
+from decoys import take_away
+from processes import await_end, eventually, state
 from tui.console import Console
 from world import PYTHON
 
@@ -45,10 +46,6 @@ def shell(world):
     console = Console(world)
     yield console
     console.close()
-
-
-def state(pid):
-    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
 
 
 def test_streams_arguments_and_status_pass_through(world):
@@ -102,15 +99,15 @@ def test_signals_to_the_group_that_merge_in_a_slow_witness_are_not_sent_again(st
     witness = int(process.stdout.readline())
     assert process.stdout.readline() == "ready\n"
     os.kill(witness, signal.SIGSTOP)
-    assert wait_until(lambda: state(witness) == "T")
+    eventually(lambda: state(witness) == "T")
     for _ in range(3):
         os.killpg(process.pid, signal.SIGINT)
         assert process.stdout.readline() == "SIGINT\n"
-        assert wait_until(lambda: state(process.pid) == "S")
+        eventually(lambda: state(process.pid) == "S")
     os.kill(witness, signal.SIGCONT)
     os.kill(process.pid, signal.SIGWINCH)
     assert process.stdout.readline() == "SIGWINCH\n"
-    assert wait_until(lambda: state(witness) == state(process.pid) == state(witness) == "S")
+    eventually(lambda: state(witness) == state(process.pid) == state(witness) == "S")
     os.kill(process.pid, signal.SIGINT)
     assert process.stdout.readline() == "SIGINT\n"
     os.kill(process.pid, signal.SIGHUP)
@@ -122,9 +119,9 @@ def test_it_stops_and_goes_on_with_the_command(start):
     command = int(process.stdout.readline())
     for resumed in (command, process.pid):
         os.kill(command, signal.SIGSTOP)
-        assert wait_until(lambda: state(process.pid) == "T")
+        eventually(lambda: state(process.pid) == "T")
         os.kill(resumed, signal.SIGCONT)
-        assert wait_until(lambda: "T" not in (state(process.pid), state(command)))
+        eventually(lambda: "T" not in (state(process.pid), state(command)))
     process.communicate("\n")
     assert process.returncode == 0
 
@@ -145,7 +142,7 @@ def test_everything_inside_ends_with_it(world, start, end):
     else:
         os.kill(process.pid if end == "kill it" else witness, signal.SIGKILL)
     assert process.wait() == (1 if end == "exit" else -signal.SIGKILL)
-    assert wait_until(lambda: not any(map(is_running, [*left, witness])))
+    await_end(*left, witness)
     if end != "kill its witness":
         receipt = json.loads(world.run("log", "--json").stdout)
         assert receipt["command"]["exit"] == process.returncode
@@ -163,7 +160,7 @@ def test_ctrl_c_ctrl_z_and_resizing_at_a_real_terminal(world, shell):
     assert shell.exit_status() == 128 + signal.SIGTSTP
     shell.shell("clear; fg >/dev/null")
     shell.wait(without=["Stopped"])
-    assert wait_until(lambda: state(shell.pid) != "T")
+    eventually(lambda: state(shell.pid) != "T")
     shell.press("C-c", "SIGINT")
     os.kill(shell.pid, signal.SIGHUP)
     assert shell.wait("pending\n").count("SIGINT") == 1

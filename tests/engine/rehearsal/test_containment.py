@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from decoys import is_running, lacking, take_away
+from decoys import lacking, take_away
+from processes import alive
 from world import PYTHON, found
 
 
@@ -135,7 +136,7 @@ def test_what_cannot_be_exact_is_held(world, script):
     world.write("file", "x")
     receipt = rehearse(world, script)
     assert rules(receipt) == {"inexact_rehearsal"}
-    assert not is_running(receipt["run"]["stdout"].strip() or "none")
+    assert not alive(receipt["run"]["stdout"].strip() or "none")
 
 
 def test_the_machines_own_name_needs_no_name_server(world):

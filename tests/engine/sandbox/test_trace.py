@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from decoys import lacking, wait_until
+from decoys import lacking
+from processes import eventually, state
 from world import PYTHON, SLOWNESS, found
 
 HEAD = "import ctypes, multiprocessing, socket, threading; libc = ctypes.CDLL(None)\n"
@@ -91,7 +92,7 @@ def test_a_traced_command_stops_and_goes_on(world):
     code = ("import os, signal; signal.setitimer(0, 60, 60); os.kill(os.getpid(), signal.SIGSTOP);"
             " os._exit(5)")
     with subprocess.Popen([world.binary, "run", PYTHON, "-Sc", code], **world.as_user()) as run:
-        assert wait_until(lambda: ") T " in open(f"/proc/{run.pid}/stat").read())
+        eventually(lambda: state(run.pid) == "T")
         run.send_signal(signal.SIGCONT)
         assert run.wait(30) == 5
 

@@ -4,11 +4,11 @@ import errno
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from decoys import is_running, lacking, take_away, wait_until
+from decoys import lacking, take_away
+from processes import alive, await_end, comes_true, eventually, proc
 from world import BUILD, World, found
 
 FILES = {
@@ -146,9 +146,9 @@ def kill_in_mid_run(world):
     check = subprocess.Popen([world.binary, "check", world.write("a.py", LINGER)],
                              **world.as_user())
     try:
-        (pids,) = wait_until(lambda: list(world.tmp.glob("*/*/cage/pids")))
+        (pids,) = eventually(lambda: list(world.tmp.glob("*/*/cage/pids")))
         pids = [int(pid) for pid in pids.read_text().split()]
-        assert {Path(f"/proc/{pid}/oom_score_adj").read_text() for pid in pids} == {"1000\n"}
+        assert {proc(pid, "oom_score_adj") for pid in pids} == {"1000\n"}
         return pids
     finally:
         check.kill()
@@ -157,7 +157,7 @@ def kill_in_mid_run(world):
 
 def test_killing_cagecheck_kills_the_cage_and_the_next_start_clears_up(world):
     pids = kill_in_mid_run(world)
-    assert wait_until(lambda: not any(map(is_running, pids)))
+    await_end(*pids)
     assert list(world.tmp.glob("*/*")) != []
     world.check("pass")
     assert list(world.tmp.glob("*/*")) == []
@@ -166,8 +166,8 @@ def test_killing_cagecheck_kills_the_cage_and_the_next_start_clears_up(world):
 def test_without_the_lifeline_the_cage_would_outlive_cagecheck(world):
     take_away(world, "lifeline")
     pids = kill_in_mid_run(world)
-    survived = not wait_until(lambda: not any(map(is_running, pids)), 0.5)
-    for pid in filter(is_running, pids):
+    survived = not comes_true(lambda: not any(map(alive, pids)), 0.5)
+    for pid in filter(alive, pids):
         os.kill(pid, signal.SIGKILL)
     assert survived
 

@@ -9,22 +9,12 @@ from pathlib import Path
 import pytest
 
 from mcp_client import Client
-from tui.console import Console, alive, children, descendants, eventually
+from processes import activity, alive, await_end, children, descendants, eventually, proc
+from tui.console import Console
 from world import PYTHON
 
 COARSE_CLOCK = 5
 SAYS_PID = "import os\nprint(os.getpid())\n"
-
-
-def proc(pid, name):
-    try:
-        return Path(f"/proc/{pid}/{name}").read_text()
-    except OSError:
-        return ""
-
-
-def switches(pids):
-    return [line for pid in pids for line in proc(pid, "status").splitlines() if "ctxt" in line]
 
 
 def awaits_order(job):
@@ -75,13 +65,13 @@ def client(world, site):
 
 def test_it_waits_asleep_serves_once_and_ends_with_its_owner(world, client):
     pids = waiting(client.process.pid)
-    before = switches(pids[:1])
-    assert client.succeeds("list_dir") and switches(pids[:1]) == before
+    before = activity(pids[0])
+    assert client.succeeds("list_dir") and activity(pids[0]) == before
     assert printed(client) == str(pids[1])
     pids = waiting(client.process.pid, other_than=pids[1])
     client.process.kill()
     client.process.wait()
-    eventually(lambda: not any(map(alive, pids)), lambda: "it outlived the server")
+    await_end(*pids)
     assert not list(world.tmp.glob("cagecheck-*/*"))
 
 
