@@ -1,5 +1,6 @@
 #include "app/shared/folder.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/digest.h"
 #include "engine/base/file.h"
 #include "engine/base/folder.h"
@@ -203,8 +204,9 @@ const char *shared_revocation(Shared *shared, SharedFile approval)
     const char *name = shared_file_name(arena, &approval);
     SharedFile file;
     if (map_get(&shared->revoked, bytes_of(name)) && !shared_open(shared, name, &file))
-        return arena_printf(arena, "was revoked by %s at %s%s%s", file.by, file.at,
-                            file.note ? ": " : "", text_or_empty(file.note));
+        return arena_printf(arena, "was revoked by %s at %s%s%s", file.by,
+                            clock_shown(arena, file.at), file.note ? ": " : "",
+                            text_or_empty(file.note));
     shared_read_base(shared);
     return map_get(&shared->in_base, bytes_of(name)) ? "was revoked in the base commit" : NULL;
 }

@@ -1,7 +1,5 @@
 #include "engine/base/clock.h"
 
-#include <stdlib.h>
-
 int64_t clock_ms(void)
 {
     struct timespec now;
@@ -44,12 +42,11 @@ const char *clock_shown(Arena *arena, const char *text)
 {
     int64_t seconds;
     struct tm local;
-    if (!shows_local || !text || !clock_read(text, &seconds) ||
-        !localtime_r(&(time_t){seconds}, &local) || !local.tm_gmtoff)
-        return text;
-    long minutes = labs(local.tm_gmtoff) / 60;
-    return arena_printf(arena, "%.19s%c%02ld:%02ld", clock_text(arena, seconds + local.tm_gmtoff),
-                        local.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60);
+    char shown[64];
+    bool is_local = shows_local && text && clock_read(text, &seconds) &&
+                    localtime_r(&(time_t){seconds}, &local) &&
+                    strftime(shown, sizeof shown, "%F %T", &local);
+    return is_local ? arena_strdup(arena, shown) : text;
 }
 
 int clock_compare(struct timespec a, struct timespec b)

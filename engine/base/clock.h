@@ -19,6 +19,6 @@ char *clock_text(Arena *arena, int64_t seconds);
 bool clock_read(const char *text, int64_t *seconds);
 
 /* Such a text for a person to read. It is as it was, unless clock_show_local was called: from then
- * on it is in the user's zone, as 2026-01-31T10:30:00+01:00. */
+ * on it is in the user's zone, as 2026-01-31 10:30:00. */
 const char *clock_shown(Arena *arena, const char *text);
 void clock_show_local(void);

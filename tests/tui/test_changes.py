@@ -45,12 +45,15 @@ def rehearse(console, source, *shown):
 
 
 def test_a_block_offers_the_rehearsal_and_four_keys_apply_it(terminal, world, desk):
-    terminal.start().check(f"import os\nos.rename('{desk}/only.txt', '{desk}/kept.txt')\n",
-                           "Shift-F5 rehearses it")
+    terminal.start(TZ="XXX-13:45")
+    terminal.check(f"import os\nos.rename('{desk}/only.txt', '{desk}/kept.txt')\n",
+                   "Shift-F5 rehearses it")
     terminal.press("M-t", "PASSED", "only.txt -> kept.txt")
     terminal.press("F6", "Approve these changes?")
     assert (desk / "only.txt").exists()
-    terminal.press("y", "Applied 1 change by")
+    shown = terminal.press("y", "Applied 1 change by")
+    (local,), = world.query("SELECT datetime(at, '+13:45') FROM chain WHERE state = 'applied'")
+    assert f" at {local}." in shown
     assert (desk / "kept.txt").read_text() == "the only copy\n" and not (desk / "only.txt").exists()
 
 
@@ -70,8 +73,9 @@ def test_a_large_receipt_comes_after_its_row_and_is_decided_only_once_drawn(term
 
 def test_what_is_left_out_stays_and_history_undoes_the_rest(terminal, world, desk):
     before = tree(desk)
-    rehearse(terminal.start("tui", "--in", desk), EDIT, "HELD", "[x] ▲ lost", "-the only copy")
-    terminal.press("Space", "[ ] ▲ lost", "Changes 22 of 23")
+    rehearse(terminal.start("tui", "--in", desk), EDIT, "HELD", "[x] ▲ lost", "-the only copy",
+             "1 file loses data", '9  os.remove("only.txt")')
+    terminal.press("Space", "[ ] ▲ lost", "Changes 22 of 23", without=["loses data"])
     terminal.press("}", "hunk 1 of 2", "+row 2 of")
     terminal.press("]", "hunk 2 of 2", "+row 30 of")
     terminal.press("@", " 4:1 ")

@@ -218,3 +218,14 @@ def test_a_held_write_is_compared_with_its_file_and_comments_are_copied(console,
     assert ("- On removed line 2: keep this\n   Code: print('dropped')\n\n"
             "- On line 2: no sockets\n   Code: import socket, second\n"
             ) in (world.db.parent / "copied.txt").read_text()
+
+
+def test_side_by_side_a_changed_first_line_shows_once_and_a_comment_is_on_the_new(console, world):
+    for word in ("first", "second"):
+        world.run("check", world.write("job.py", f"import socket as {word}\n"))
+    console.resize(120, 24)
+    console.wait("Queue 1", "─" * 100)
+    assert console.press("F3", "+1 -1 since").count("+ import socket as second") == 1
+    console.press("#", "On line 1")
+    console.answer("no sockets")
+    console.wait("# no sockets")

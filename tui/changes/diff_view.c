@@ -21,8 +21,8 @@ void diff_view_remark(DiffView *view, Role role, const char *text)
 static void make_twins(DiffView *view, int removed, int added)
 {
     ViewedLine *old = &view->lines.items[removed], *new = &view->lines.items[added];
-    old->twin = added;
-    new->twin = removed;
+    old->twin = added - removed;
+    new->twin = removed - added;
     bool is_long = old->text.size > LONGEST_SHOWN || new->text.size > LONGEST_SHOWN;
     while (is_long && old->alike < old->text.size && old->alike < new->text.size &&
            old->text.data[old->alike] == new->text.data[old->alike])
@@ -62,10 +62,10 @@ void diff_view_add_hunks(DiffView *view, Bytes hunks)
 }
 
 /* Near where it differs, if it is too long. A line end shows only where it is the difference. */
-static Bytes shown_text(Arena *arena, const DiffView *view, const ViewedLine *line)
+static Bytes shown_text(Arena *arena, const ViewedLine *line)
 {
     Bytes text = line->text;
-    if (!line->twin || line_ends(view->lines.items[line->twin].text, "\r"))
+    if (!line->twin || line_ends(line[line->twin].text, "\r"))
         text.size -= line_ends(text, "\r");
     size_t start = line->alike > SHOWN_BEFORE ? line->alike - SHOWN_BEFORE : 0;
     while (start && (text.data[start] & 0xc0) == 0x80)
@@ -96,9 +96,9 @@ static int draw_side(const DiffView *view, const ViewedLine *line, size_t side, 
 {
     AUTO_ARENA Arena arena = {0};
     Spans spans[2] = {0};
-    Bytes texts[2], text = texts[side] = shown_text(&arena, view, line);
+    Bytes texts[2], text = texts[side] = shown_text(&arena, line);
     if (line->twin && area.height) {
-        texts[!side] = shown_text(&arena, view, &view->lines.items[line->twin]);
+        texts[!side] = shown_text(&arena, line + line->twin);
         changed_words_mark(texts, plain_roles, marked_roles, spans);
     } else {
         spans_add(&spans[side], 0, line->role);
@@ -139,13 +139,22 @@ static int draw_columns(const DiffView *view, const ViewedLine *line, Rect area,
     Rect left = rect_cut_left(&area, area.width / 2), bar = rect_cut_right(&left, 1);
     int rows = line->kind == VIEWED_ADDED ? 0 : draw_side(view, line, 0, left, first);
     if (line->kind != VIEWED_REMOVED || line->twin)
-        rows = int_max(rows, draw_side(view, line->twin ? &view->lines.items[line->twin] : line, 1,
-                                       area, first));
+        rows = int_max(rows, draw_side(view, line + line->twin, 1, area, first));
     for (int row = 0; row < rows; row++) {
         Pen pen = pen_at(bar, first + row);
         pen_text(&pen, ROLE_BORDER, glyph_frame(FRAME_ROUND)->vertical);
     }
     return rows;
+}
+
+static int draw_comment(const DiffView *view, const ViewedLine *line, Rect area, int first)
+{
+    const char *comment = view->comment_on ? view->comment_on(view->context, line) : NULL;
+    if (!comment)
+        return 0;
+    AUTO_FREE char *marked = mem_printf("# %s", comment);
+    return draw_side(view, &(ViewedLine){bytes_of(marked), VIEWED_REMARK, ROLE_NOTICE}, 0, area,
+                     first);
 }
 
 /* In two columns, an added line stands beside its twin and takes no row of its own. */
@@ -157,13 +166,10 @@ static int draw_line(const DiffView *view, int index, Rect area, int first)
         return 0;
     rect_cut_left(&area, 1);
     int rows = draw_columns(view, line, area, first);
-    const char *comment = view->comment_on && (line->kind <= VIEWED_SAME || !index)
-                              ? view->comment_on(view->context, line)
-                              : NULL;
-    AUTO_FREE char *marked = comment ? mem_printf("# %s", comment) : NULL;
-    if (marked)
-        rows += draw_side(view, &(ViewedLine){bytes_of(marked), VIEWED_REMARK, ROLE_NOTICE}, 0,
-                          area, first + rows);
+    if (line->kind <= VIEWED_SAME || !index)
+        rows += draw_comment(view, line, area, first + rows);
+    if (is_paired)
+        rows += draw_comment(view, line + line->twin, area, first + rows);
     return rows;
 }
 
@@ -176,7 +182,7 @@ static int rows_of(const DiffView *view, int index)
 static DiffPlace step(const DiffView *view, DiffPlace place, int rows)
 {
     if (!rows_of(view, place.line))
-        place = (DiffPlace){view->lines.items[place.line].twin};
+        place = (DiffPlace){place.line + view->lines.items[place.line].twin};
     int way = rows < 0 ? -1 : 1, has = rows_of(view, place.line);
     place.row = int_min(place.row, has - 1) + rows;
     for (int next = place.line + way;
@@ -242,6 +248,14 @@ void diff_view_move(DiffView *view, Act act)
     if (cursor->row >= own && (act == ACT_UP || act == ACT_DOWN))
         *cursor = step(view, *cursor,
                        (act == ACT_UP ? own - 1 : rows_of(view, cursor->line)) - cursor->row);
+}
+
+const ViewedLine *diff_view_line(const DiffView *view)
+{
+    if (!view->lines.len)
+        return NULL;
+    const ViewedLine *line = &view->lines.items[view->cursor.line];
+    return line->kind == VIEWED_REMOVED && has_two_columns(view) ? line + line->twin : line;
 }
 
 int diff_view_hunk(const DiffView *view)

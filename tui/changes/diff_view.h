@@ -13,7 +13,7 @@ typedef struct {
     ViewedKind kind;
     Role role;
     int numbers[2]; /* in the old and the new file */
-    int twin;       /* the line that replaces it or that it replaces; 0 for none */
+    int twin;       /* how far off the line is that replaces it, or that it replaces; or 0 */
     size_t alike;   /* bytes at its start that the twin has too, if it is very long */
     bool is_unended;
 } ViewedLine;
@@ -47,6 +47,9 @@ void diff_view_add_hunks(DiffView *view, Bytes hunks);
 
 void diff_view_draw(DiffView *view, Rect area, bool focused);
 void diff_view_move(DiffView *view, Act act);
+
+/* The line under the cursor, which of two side by side is the new one; or NULL. */
+const ViewedLine *diff_view_line(const DiffView *view);
 
 /* From 1, the hunk that the cursor is in, or above the first, 1. */
 int diff_view_hunk(const DiffView *view);

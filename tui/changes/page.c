@@ -66,8 +66,6 @@ void changes_page_open(ChangesPage *page, Console *console)
         group->is_open =
             !group->words.text || (is_of_files(fold) && fold->items.len <= OPEN_AT_FIRST &&
                                    fold->items.items[0]->verb <= VERB_CHANGED);
-        page->lost +=
-            is_of_files(fold) && fold->items.items[0]->verb == VERB_LOST ? fold->items.len : 0;
     }
     list_rows(page, (ChangeRow){ROW_CHANGE});
 }
@@ -131,6 +129,19 @@ size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row)
     for (size_t at = 0; chosen && at < fold.items.len; at++)
         count += chosen[index_of(page, fold.items.items[at])];
     return count;
+}
+
+size_t changes_page_lost(const ChangesPage *page)
+{
+    size_t lost = 0;
+    for (size_t at = 0; page && at < page->folds.len; at++) {
+        const Fold *fold = &page->folds.items[at];
+        if (is_of_files(fold) && fold->items.items[0]->verb == VERB_LOST)
+            lost += page->boxes == BOXES_SEEN
+                        ? fold->items.len
+                        : changes_page_count_chosen(page, (ChangeRow){ROW_GROUP, at});
+    }
+    return lost;
 }
 
 int changes_page_line(const ChangesPage *page)

@@ -37,7 +37,7 @@ typedef struct {
     const bool *applied;  /* by index, with BOXES_APPLIED; NULL for all */
     bool *seen;           /* by index, with BOXES_SEEN */
     ChangeChoice *choice; /* may be NULL until one is left out, as it is slow to make */
-    size_t left_out, lost;
+    size_t left_out;
 
     Folds folds;
     ChangeGroup *groups; /* one for each fold */
@@ -73,6 +73,9 @@ const bool *changes_page_chosen(const ChangesPage *page);
 
 /* How many of those of a row are to be applied, or were, or are seen. */
 size_t changes_page_count_chosen(const ChangesPage *page, ChangeRow row);
+
+/* How many files lose data, but for those that are left out. The page may be NULL. */
+size_t changes_page_lost(const ChangesPage *page);
 
 /* The line of code that made the selected change, or 0. */
 int changes_page_line(const ChangesPage *page);

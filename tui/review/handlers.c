@@ -22,8 +22,7 @@ static void comment(Console *console, void *review)
     AUTO_ARENA Arena arena = {0};
     ChangesPage *page = review_shown_changes(review);
     changes_page_fill_diff(page);
-    const DiffView *diff = &page->diff;
-    const ViewedLine *line = diff->lines.len ? &diff->lines.items[diff->cursor.line] : NULL;
+    const ViewedLine *line = diff_view_line(&page->diff);
     CommentPlace place = changes_page_place(page, line);
     place.code = line ? details_clipped(&arena, line->text) : "";
     comment_ask(review, place);

@@ -142,12 +142,12 @@ void preview_comment(Preview *preview, Review *review)
 {
     AUTO_ARENA Arena arena = {0};
     const Document *document = &preview->source.document;
-    if (!preview->shows_changes || !preview->changes.lines.len) {
+    const ViewedLine *line = diff_view_line(&preview->changes);
+    if (!preview->shows_changes || !line) {
         comment_ask_on_code(review, (int)document_line_at(document, document->cursor) + 1,
                             document);
         return;
     }
-    const ViewedLine *line = &preview->changes.lines.items[preview->changes.cursor.line];
     CommentPlace place = place_of(line);
     place.code = arena_bytes(&arena, line->text).data;
     comment_ask(review, place);

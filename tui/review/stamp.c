@@ -66,7 +66,7 @@ void stamp_draw(const Review *review, Rect area)
         draw_detail(&area, ROLE_MUTED, command_wording_advice(&receipt->command->recommendation));
     } else if (!record_is_erased(&review->record)) {
         ApplyState applied = review->record.applied.state;
-        size_t lost = review->page_of_changes ? review->page_of_changes->lost : 0;
+        size_t lost = changes_page_lost(review->page_of_changes);
         if (applied)
             draw_detail(&area, applied == APPLY_DONE ? ROLE_PASSED : ROLE_NOTICE,
                         apply_state_name(applied));

@@ -196,9 +196,10 @@ static bool take_verdict(Console *console, CheckView *view, Error *error)
     if (review_has_changes(&view->review) && view->review.page == PAGE_FILES &&
         view->focus == PANE_EDITOR)
         view->focus = PANE_RECEIPT;
-    /* The cursor stays where the user left it, unless that hides what matters most. */
+    /* The cursor stays where the user left it, unless that hides what matters most, or would pass
+     * for the line of what the receipt has selected. */
     int line = review_chosen_line(&view->review), top = view->editor.top;
-    if (line && (line <= top || line > top + view->editor.height))
+    if (line && (view->focus == PANE_RECEIPT || line <= top || line > top + view->editor.height))
         source_show_line(&view->editor, line);
     else if (view->editor.left)
         source_edit(&view->editor, ACT_HOME);

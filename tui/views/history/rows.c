@@ -17,8 +17,7 @@ static Role decision_role(DecisionState state)
 
 static void draw_time(const HistoryRow *row, Pen *pen, Role role)
 {
-    char *time = frame_printf("%-16.16s", clock_shown(frame_arena(), row->at));
-    time[strlen("2026-01-31")] = ' ';
+    const char *time = frame_printf("%-16.16s", clock_shown(frame_arena(), row->at));
     pen_printf(pen, list_role(role, ROLE_MUTED), "%s ",
                time + (pen->width >= ROOMY ? 0 : strlen("2026-")));
 }
