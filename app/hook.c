@@ -233,7 +233,7 @@ static bool gate_command(Hook *hook, const char *command, const char *folder, co
                          Error *error)
 {
     const char *name = arena_printf(hook->arena, "command-%.6s.sh",
-                                    digest_sha256(hook->arena, bytes_of(text_or_empty(deed))));
+                                    digest_sha256(hook->arena, bytes_of(deed ? deed : command)));
     Change change = change_of(hook, name, (Bytes){0}, bytes_of(command));
     JudgedFile file = change_judge(hook->arena, change, policy_in(hook, folder, true), ORIGIN);
     file.request.is_in_no_file = true;
@@ -268,9 +268,10 @@ static bool judge_edited(Hook *hook, HookEdits *edits, EditedFile *edited, Error
         hook_edits_is_gits_own(edits, path))
         return true;
     Bytes bytes = hook_edits_read(edits, hook->effects, path), before = {0};
-    FindingList known = {0}, all = hook_edits_scan(edits, path, bytes, &known);
+    FindingList known = {0};
+    bool has_new = hook_edits_has_new(edits, path, bytes, &known);
     edited->is_settled = !effects_latest(hook->effects, path);
-    if (all.len == known.len || (!edited->is_named && hook_edits_is_gits_own(edits, path)))
+    if (!has_new || (!edited->is_named && hook_edits_is_gits_own(edits, path)))
         return true;
     if (!read_committed(hook, path, &before, error))
         return false;

@@ -6,10 +6,9 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/change/tool_call/sweep.h"
-#include "engine/check/check.h"
+#include "engine/check/new_findings.h"
 #include "engine/git/git.h"
 #include "engine/lang/codefile.h"
-#include "engine/lang/intake/intake.h"
 #include "engine/lang/shell/syntax.h"
 #include "engine/policy/workplace.h"
 
@@ -148,49 +147,31 @@ Bytes hook_edits_read(HookEdits *edits, Effects *effects, const char *path)
                : (Bytes){0};
 }
 
-static FindingList scan_with_keys(HookEdits *edits, const char *path, Bytes bytes, Strings *keys)
+static KeyedFindings scan(HookEdits *edits, const char *path, Bytes bytes)
 {
-    AUTO_ERROR Error unread = {0};
-    AUTO_ARENA Arena scratch = {0};
-    CLEANUP(receipt_free) Receipt receipt = {0};
     const char *top = edits->policy->workplace->top;
-    bool inside = top && path_within(path, top);
-    CheckRequest request = {path,
-                            "",
-                            bytes,
-                            edits->policy,
-                            .as_saved = true,
-                            .project_file = inside ? path_from(path, top) : NULL};
-    FindingList list = {0};
-    Source source;
-    if (!bytes.size || !check_scan(&request, &receipt, &unread) || !receipt.findings.len ||
-        !intake_read_saved(&scratch, path, bytes, &source, &unread))
-        return list;
-    LogicalLines lines = source.language->logical_lines(&scratch, source.text);
-    VEC_EACH (finding, &receipt.findings) {
-        AUTO_BUF Buf key = {0};
-        buf_printf(&key, "%s %s\n", rule_get(finding->rule)->id, text_or_empty(finding->target));
-        VEC_EACH (line, &lines)
-            if (finding->rule == RULE_UNSCANNED ||
-                (finding->line >= line->first_line && finding->line <= line->last_line))
-                buf_add(&key, line->words.data, line->words.size);
-        VEC_PUSH(edits->arena, keys,
-                 arena_copy(edits->arena, digest_sha256(&scratch, buf_bytes(&key)), KEY_SIZE));
-        VEC_PUSH(edits->arena, &list,
-                 (Finding){finding->rule, finding->action, .line = finding->line,
-                           .target = arena_strdup(edits->arena, finding->target)});
-    }
-    return list;
+    const char *place = top && path_within(path, top) ? path_from(path, top) : NULL;
+    return new_findings_keyed(edits->arena, edits->policy, &(FileVersions){path, place, {bytes}});
 }
 
-FindingList hook_edits_scan(HookEdits *edits, const char *path, Bytes bytes, FindingList *known)
+/* What is remembered for "this file has as many of that finding as the first `count` hold". */
+static const char *record_of(HookEdits *edits, const char *path, const KeyedFinding *all,
+                             size_t count, const char *key)
 {
-    Strings keys = {0};
-    FindingList list = scan_with_keys(edits, path, bytes, &keys);
-    VEC_EACH (key, &keys)
-        if (strings_contain(&edits->known, *key))
-            VEC_PUSH(edits->arena, known, list.items[key - keys.items]);
-    return list;
+    size_t alike = 0;
+    for (size_t at = 0; at < count; at++)
+        alike += text_equal(all[at].key, key);
+    const char *text = arena_printf(edits->arena, "%s %zu %s", key, alike, path);
+    return arena_copy(edits->arena, digest_sha256(edits->arena, bytes_of(text)), KEY_SIZE);
+}
+
+bool hook_edits_has_new(HookEdits *edits, const char *path, Bytes bytes, FindingList *known)
+{
+    KeyedFindings all = scan(edits, path, bytes);
+    VEC_EACH (each, &all)
+        if (strings_contain(&edits->known, record_of(edits, path, all.items, all.len, each->key)))
+            VEC_PUSH(edits->arena, known, each->finding);
+    return all.len > known->len;
 }
 
 /* What a file has now is old, unless it is itself the result of an edit that nobody has judged. */
@@ -202,15 +183,17 @@ static bool is_unjudged(HookEdits *edits, const char *path)
             sweep_time(&info) <= edits->until);
 }
 
-static void learn(HookEdits *edits, const char *path)
+/* The findings of `from` are old ones of `path`. */
+static void learn(HookEdits *edits, const char *from, const char *path)
 {
     const char *why;
-    Strings keys = {0};
-    Bytes bytes = effects_read_disk(edits->arena, path, codefile_limit(path), &why);
-    if (bytes.data && codefile_is(path, bytes))
-        scan_with_keys(edits, path, bytes, &keys);
-    VEC_EACH (key, &keys)
-        strings_add_once(edits->arena, &edits->known, *key);
+    Bytes bytes = effects_read_disk(edits->arena, from, codefile_limit(from), &why);
+    if (!bytes.data || !codefile_is(from, bytes))
+        return;
+    KeyedFindings all = scan(edits, from, bytes);
+    for (size_t at = 0; at < all.len; at++)
+        strings_add_once(edits->arena, &edits->known,
+                         record_of(edits, path, all.items, at + 1, all.items[at].key));
 }
 
 static void note_file(HookEdits *edits, const FileEffect *file, bool keeps_findings)
@@ -225,10 +208,10 @@ static void note_file(HookEdits *edits, const FileEffect *file, bool keeps_findi
     }
     bool was_unjudged = is_unjudged(edits, file->path);
     if (!was_unjudged && (is_unseen(file) || keeps_findings))
-        learn(edits, file->path);
+        learn(edits, file->path, file->path);
     if (file->kind == FILE_COPIED && top && path_within(file->from, top) &&
         !is_unjudged(edits, file->from))
-        learn(edits, file->from);
+        learn(edits, file->from, file->path);
     EditedFile *listed = find_file(edits, file->path);
     if (listed)
         listed->is_named |= is_unseen(file);

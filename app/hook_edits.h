@@ -48,7 +48,7 @@ bool hook_edits_is_gits_own(HookEdits *edits, const char *path);
 /* The file as this call will find it when it first runs something; none if that is no code. */
 Bytes hook_edits_read(HookEdits *edits, Effects *effects, const char *path);
 
-/* A file's findings, and in `known` those that it had before an edit. They are in the arena. */
-FindingList hook_edits_scan(HookEdits *edits, const char *path, Bytes bytes, FindingList *known);
+/* Whether a file has other findings than those that it had before an edit, which go to `known`. */
+bool hook_edits_has_new(HookEdits *edits, const char *path, Bytes bytes, FindingList *known);
 
 void hook_edits_close(HookEdits *edits);

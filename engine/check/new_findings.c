@@ -186,6 +186,17 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     return version;
 }
 
+KeyedFindings new_findings_keyed(Arena *arena, const Policy *policy, const FileVersions *versions)
+{
+    AUTO_ARENA Arena scratch = {0};
+    Version version =
+        scan_version(&(NewFindings){arena, policy}, &scratch, versions, VERSION_AFTER);
+    KeyedFindings keyed = {0};
+    VEC_EACH (mark, &version.marks)
+        VEC_PUSH(arena, &keyed, (KeyedFinding){mark->finding, mark->key});
+    return keyed;
+}
+
 static size_t *count_of(Arena *arena, Map *counts, const char *key)
 {
     void **slot = map_put(arena, counts, bytes_of(key));

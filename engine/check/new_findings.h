@@ -36,6 +36,16 @@ typedef struct {
     bool settled; /* those have been handed to other files */
 } NewFindings;
 
+typedef struct {
+    Finding finding; /* without its action and policy line */
+    const char *key; /* a digest, which two findings share if they are the same */
+} KeyedFinding;
+
+typedef VEC(KeyedFinding) KeyedFindings;
+
+/* Those of the new version, for a caller that compares it with one of which it kept only keys. */
+KeyedFindings new_findings_keyed(Arena *arena, const Policy *policy, const FileVersions *versions);
+
 /* Their texts must outlast it. */
 void new_findings_add(NewFindings *new_findings, const FileVersions *versions, size_t count);
 

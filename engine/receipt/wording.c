@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/finding/contained.h"
 #include "engine/finding/needed.h"
+#include "engine/lang/codefile.h"
 #include "engine/lang/intake/intake.h"
 
 enum { CODE_LENGTH = 160, TITLE_LENGTH = 60, SHORT_ID = 8 };
@@ -103,6 +104,33 @@ static const char *instead_in_rehearsal(Arena *arena, const Receipt *receipt,
     return text_replace(arena, bytes_of(worded->instead), bytes_of("[limits]"), "[rehearsal]").data;
 }
 
+/* The rules' own alternatives are worded for Python. */
+static const char *instead_in_shell(const Receipt *receipt, const WordedFinding *worded)
+{
+    static const char *const alternatives[RULE_COUNT] = {
+        [RULE_SECRET_PATH_READ] = "Leave that file out. For the names of settings, read an example "
+                                  "file, or ask the user.",
+        [RULE_SECRET_ENV_READ] = "Let the program that needs it read it. To see whether it is set, "
+                                 "use [ -n \"$NAME\" ].",
+        [RULE_NETWORK_CONNECT] =
+            "Keep the result in a file here, and leave sending it to the user.",
+        [RULE_DESTRUCTIVE_CALL] =
+            "Change only the project's own files, or a folder from mktemp -d, "
+            "and leave the rest to the user.",
+        [RULE_OUTSIDE_READ] = "Use a path in the project.",
+        [RULE_OUTSIDE_WRITE] = "Use a path in the project, or one from mktemp.",
+        [RULE_DYNAMIC_CODE] = "Save the code in a file, read it, and run it as a step of its own.",
+        [RULE_HARDCODED_SECRET] =
+            "Let the program read it from a variable. If it is real, revoke it.",
+    };
+    const Finding *finding = worded->finding;
+    const Language *language =
+        finding->file ? language_of_name(finding->file)
+                      : codefile_language(text_or_empty(receipt->name), receipt->source);
+    return language == &language_shell && alternatives[finding->rule] ? alternatives[finding->rule]
+                                                                      : worded->instead;
+}
+
 /* A receipt of an earlier release holds lines for secrets too. */
 static void advise_on_policy(WordedFinding *worded)
 {
@@ -160,6 +188,7 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
     VEC_EACH (each, &worded) {
         each->why = finding_message(arena, each->finding, terms);
         each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
+        each->instead = instead_in_shell(receipt, each);
         if (receipt->kind == RECEIPT_REHEARSAL && !receipt_branch(receipt))
             each->instead = instead_in_rehearsal(arena, receipt, each, terms);
         if (each->finding->rule == RULE_MISSING_MODULE && each->finding->remedy == REMEDY_PROJECT)

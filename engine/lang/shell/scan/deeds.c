@@ -7,12 +7,16 @@
 
 #include <unistd.h>
 
-#define PUBLISHES RULE_NETWORK_CONNECT, "Publishes or uploads files."
+#define PUBLISHING "Publishes or uploads files."
+#define PUBLISHES RULE_NETWORK_CONNECT, PUBLISHING
 #define REVEALS RULE_SECRET_PATH_READ, "Prints a credential that another program keeps."
 #define DESTROYS RULE_DESTRUCTIVE_CALL, "Destroys or stops something that is not the project's own."
+#define CHANGES RULE_DESTRUCTIVE_CALL, "Changes a service that others may rely on."
 #define SETS_UP RULE_OUTSIDE_WRITE, "Changes the user's or the machine's own set-up."
 #define LEAVES RULE_RUNS_LATER, NULL
 #define OWN_OPTIONS "^(?:-\\S++ (?:[^- ]\\S*+ )?)*" /* that come before a verb */
+#define NO_TRIAL "^(?!.*--(?:dry-run|help))"
+#define COMMON_PROGRAM "(?:python3?|node|java|bash|sleep|\\.)"
 
 /* A pattern is tried on the words after the program's name, joined by spaces. */
 static struct {
@@ -21,15 +25,26 @@ static struct {
     RuleId rule;
     const char *message;
 } deeds[] = {
-    {"npm pnpm yarn cargo poetry uv hatch flit pdm", {"^publish\\b(?!.*--dry-run)"}, PUBLISHES},
+    {"npm pnpm yarn cargo poetry uv hatch flit pdm", {NO_TRIAL "(?:npm )?publish\\b"}, PUBLISHES},
+    {"goreleaser", {"^release\\b(?!.*--s(?:napshot|kip))"}, PUBLISHES},
+    {"ngrok cloudflared localtunnel lt",
+     {"^(?:http|tcp|tunnel|--port|-p)\\b"},
+     RULE_NETWORK_CONNECT,
+     "Opens a port of this machine to the internet."},
     {"openssl", {"^s_client\\b"}, RULE_NETWORK_CONNECT, NULL},
     {"twine", {"^upload\\b"}, PUBLISHES},
     {"python python3", {"^-m twine upload\\b"}, PUBLISHES},
-    {"gem docker podman", {"^push\\b"}, PUBLISHES},
-    {"gh", {"^(?:gist create|release upload|secret set|repo edit .*public)\\b"}, PUBLISHES},
+    {"gem docker podman", {"^(?:image |compose )?push\\b|^build.* --push\\b"}, PUBLISHES},
+    {"gh",
+     {"^(?:gist create|release (?:upload|create)|secret set|repo (?:edit .*public|create "
+      ".*--push))\\b"},
+     PUBLISHES},
     {"aws gsutil gcloud", {"(?:^| )(?:cp|mv|sync|rsync) .* (?:s3|gs)://"}, PUBLISHES},
+    {"gcloud", {"^\\w++ deploy\\b"}, PUBLISHES},
     {"rclone", {"^(?:copy|copyto|move|sync) .* [\\w-]++:"}, PUBLISHES},
     {"gh", {"^auth (?:token|status .*(?:-t|--show-token))\\b"}, REVEALS},
+    {"npm", {"^token create\\b"}, REVEALS},
+    {"ps", {"^[a-z]*e[a-z]*(?: |$)"}, RULE_SECRET_ENV_READ, "Prints processes' environments."},
     {"git", {"^credential(?:-\\w++)? (?:fill|get)\\b"}, REVEALS},
     {"aws",
      {"configure (?:export-credentials|get .*(?:secret|token))|get-secret-value|get-session-token"},
@@ -47,12 +62,13 @@ static struct {
                   "(?:(?:container|image|network|pod) )?(?:rmi?|remove|stop|kill|prune)\\b.*(?: "
                   "-f?af?\\b| --all\\b|" GAP_EVERY "))"},
      DESTROYS},
-    {"docker podman",
-     {" (?:-v|--volume)[ =](?:/|" GAP_HOME "/?):"},
-     RULE_SECRET_PATH_READ,
-     "Hands a container all of a folder that keys and credentials lie in."},
-    {"apt apt-get dnf yum", {"(?:^| )(?:remove|purge|autoremove)\\b"}, DESTROYS},
-    {"sudo", {"(?:^| )(?:make|ninja|pip3?|npm|gem) (?:.* )?(?:un)?install\\b"}, SETS_UP},
+    {"apt apt-get dnf yum zypper dpkg pacman",
+     {"(?:^| )(?:(?:--)?(?:remove|purge|autoremove)\\b|-[RP])"},
+     DESTROYS},
+    {"chsh", {""}, SETS_UP},
+    {"go", {"^env -[wu]\\b"}, SETS_UP},
+    {"cargo", {"^log(?:in|out)\\b"}, SETS_UP},
+    {"rustup uv", {"^self uninstall\\b"}, DESTROYS},
     {"make",
      {"^(?!.*DESTDIR=)(?=.*\\binstall\\b).*\\b(?i:prefix)=(?:/usr|/opt|" GAP_OPEN "HOME)"},
      SETS_UP},
@@ -60,20 +76,29 @@ static struct {
      {"^config (?:set|--add|--set)\\b(?!.*(?:project|--site|--env))"},
      SETS_UP},
     {"conda mamba", {"^init\\b"}, LEAVES},
-    {"pre-commit", {"^uninstall\\b"}, LEAVES},
-    {"kubectl helm", {"(?:^| )(?:delete|uninstall)\\b"}, DESTROYS},
+    {"pre-commit husky lefthook", {"^(?:init|install|uninstall)(?: |$)"}, LEAVES},
+    {"kubectl helm",
+     {NO_TRIAL
+      "(?:.* )?(?:delete|uninstall|apply|replace|patch|scale|drain|restart|install|upgrade)(?: "
+      "|$)"},
+     CHANGES},
     {"terraform tofu pulumi", {"^(?:destroy|apply .*-auto-approve)\\b"}, DESTROYS},
     {"aws gsutil gcloud az", {"(?:^| )(?:rm|rb|delete|terminate)\\b"}, DESTROYS},
-    {"gh", {"^(?:repo|release) delete\\b"}, DESTROYS},
-    {"psql mysql mariadb", {"(?i)\\bdrop (?:database|schema)\\b"}, DESTROYS},
+    {"gh", {"^(?:\\w++ delete|pr merge|api .*(?:-X|--method)[ =]?(?:DELETE|PUT))\\b"}, CHANGES},
+    {"git",
+     {"^(?:filter-(?:branch|repo)|reflog expire)\\b"},
+     RULE_DESTRUCTIVE_CALL,
+     "Rewrites or drops the project's history."},
+    {"psql mysql mariadb mongosh",
+     {"(?is)\\bdrop ?(?:database|schema)\\b|^(?=.*(?:-h ?|--host[ =]|@)(?!127\\.)[\\w-]++\\.)"
+      ".*\\b(?:drop table|truncate|delete from)\\b"},
+     DESTROYS},
     {"redis-cli", {"(?i)\\bflush(?:all|db)\\b"}, DESTROYS},
     {"mkfs mkfs.ext4 mkfs.xfs mkfs.vfat mkfs.btrfs mkswap wipefs blkdiscard", {"/dev/"}, DESTROYS},
     {"shutdown reboot poweroff halt userdel dropdb", {""}, DESTROYS},
     {"crontab", {"(?:^| )-r\\b"}, DESTROYS},
     /* By a name alone, these end the user's own programs too. */
-    {"killall pkill",
-     {"^(?!(?:.* )?-(?:f|P|0|-full)\\b)|(?:^| )(?:python3?|node|java|bash|sleep|\\.)$"},
-     DESTROYS},
+    {"killall pkill", {"^(?!(?:.* )?-(?:f|P|0|-full)\\b)|(?:^| )" COMMON_PROGRAM "$"}, DESTROYS},
     {"crontab", {"^(?!(?:-u \\S++ )?-l$)"}, LEAVES},
     {"at batch", {"^(?!-l)"}, LEAVES},
     {"systemctl", {"(?:^| )(?:enable|link)\\b"}, LEAVES},
@@ -111,7 +136,7 @@ static bool is_narrowed(const Shell *shell)
 static void judge_environment(const Step *step)
 {
     Strings names = step_operands(step, "-u");
-    if (text_equal(step->name, "printenv"))
+    if (text_equal(step->name, "printenv") || step_has_word(step, "-p"))
         VEC_EACH (name, &names)
             shell_judge_variables(step->shell,
                                   arena_printf(step->shell->arena, GAP_OPEN "%s" GAP_CLOSE, *name));
@@ -132,7 +157,8 @@ static void judge_kill(const Step *step)
         return;
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at];
-        bool is_other = at > 1 && text_equal(word, "-1");
+        bool is_other =
+            (at > 1 && text_equal(word, "-1")) || strstr(shell_fill(shell, word), GAP_EVERY);
         if (text_is_made_of(word, DIGITS) && !shell->effects->is_script &&
             !text_is_among(step->words.items[at - 1], "-s -n")) {
             const char *process = arena_printf(shell->arena, "/proc/%s", word);
@@ -157,6 +183,29 @@ static const char *with_every(const Shell *shell, const Strings *words)
     return text_join_all(shell->arena, &filled, " ");
 }
 
+/* As for pkill. */
+const char *step_processes(Step *step)
+{
+    static Pattern common = {"^(?:e?grep|pgrep|pidof)(?: -[a-z]++)*+ " COMMON_PROGRAM "$"};
+    const Shell *shell = step->shell;
+    const char *search = text_equal(step->name, "ps")
+                             ? text_or_empty(shell->pipe)
+                             : text_join_all(shell->arena, &step->words, " ");
+    return step->output_matters && pattern_finds(&common, bytes_of(search)) ? GAP_EVERY : GAP;
+}
+
+/* A container can read all that is mounted in it. */
+static void judge_mounts(const Step *step)
+{
+    static Pattern source = {"(?:^|\\b(?:source|src)=)([/." GAP_OPEN "][^:,]*+)"};
+    Strings mounts = step_option_values(step, 'v', "--volume --mount");
+    PatternMatch match;
+    VEC_EACH (mount, &mounts)
+        if (strpbrk(*mount, ":,") &&
+            pattern_take(&source, &(Bytes){*mount, strlen(*mount)}, &match))
+            shell_use_tree(step->shell, arena_text(step->shell->arena, match.group[1]));
+}
+
 /* A list that nothing narrows has the user's other work in it too. */
 const char *step_containers(Step *step)
 {
@@ -165,10 +214,44 @@ const char *step_containers(Step *step)
                             "(?:ls|list|ps))(?: (?!-f|--filter)(?:--format \\S++|-\\S++))*+$"};
     static Pattern narrows = {"^(?:\\w*grep|head)\\b|^(?:awk|sed) .*/"};
     Strings rest = step_arguments(step);
+    judge_mounts(step);
     return pattern_finds(&lists, bytes_of(text_join_all(step->shell->arena, &rest, " "))) &&
                    !pattern_finds(&narrows, bytes_of(text_or_empty(step->shell->pipe)))
                ? GAP_EVERY
                : GAP;
+}
+
+static const char *spelled(const Step *step)
+{
+    Strings rest = step_arguments(step);
+    return arena_printf(step->shell->arena, "%s%s%.200s", step->name, rest.len ? " " : "",
+                        with_every(step->shell, &rest));
+}
+
+/* Some verbs mean the same to every tool. And root is needed to change the machine, so it passes
+ * only to look, to install from the system's index, and to start a service or a container. */
+void step_unknown_deeds(const Step *step)
+{
+    static Pattern needs_root = {
+        "^(?:apt(?:-\\w++)?|dpkg|dnf|yum|apk|pacman|zypper|docker|podman|lsof|ss|netstat|dmesg|"
+        "journalctl|perf|gdb|ldconfig|sysctl [^=]++$|(?:systemctl|service) .*\\b(?:status|start))"
+        "(?: |$)"};
+    const Shell *shell = step->shell;
+    Strings operands = step_operands(step, "");
+    bool has_targets = text_is_among(step->name, "make npm pnpm yarn bun");
+    if (has_targets && operands.len && text_equal(operands.items[0], "run"))
+        operands = shell_words_from(operands, 1);
+    const char *verb = operands.len && !text_is_among(step->name, "dotnet fd fdfind jest vitest")
+                           ? operands.items[0]
+                           : "";
+    if (text_is_among(text_until(shell->arena, verb, ":"), "deploy publish unpublish yank") &&
+        !step_has_word(step, "--dry-run -n --help") &&
+        (has_targets || !shell_file_exists(shell, verb)))
+        shell_doubt(shell, RULE_NETWORK_CONNECT, spelled(step), PUBLISHING);
+    else if (shell->is_root &&
+             (!shell->effects->is_script || step_has_word(step, "install uninstall")) &&
+             !pattern_finds(&needs_root, bytes_of(spelled(step))))
+        shell_doubt(shell, RULE_OUTSIDE_WRITE, spelled(step), "Changes the machine as root.");
 }
 
 void step_deeds(const Step *step)
@@ -184,16 +267,14 @@ void step_deeds(const Step *step)
     /* What git and Python are asked is rarely among these, and a pattern takes time to compile. */
     if (text_is_among(step->name, "git python python3 npm uv cargo") && rest.len &&
         !text_starts(rest.items[0], "credential") && !strings_contain(&rest, "twine") &&
-        !text_is_among(rest.items[0], "publish config"))
+        !text_is_among(rest.items[0],
+                       "publish config token login logout self reflog filter-branch filter-repo"))
         return;
     for (size_t at = 0; at < ARRAY_LEN(deeds); at++) {
         if (!text_is_among(step->name, deeds[at].names))
             continue;
-        const char *words = with_every(shell, &rest);
-        if (pattern_finds(&deeds[at].words, bytes_of(words)))
+        if (pattern_finds(&deeds[at].words, bytes_of(with_every(shell, &rest))))
             (deeds[at].rule == RULE_POLICY_TAMPER ? shell_report : shell_doubt)(
-                shell, deeds[at].rule,
-                arena_printf(shell->arena, "%s%s%.200s", step->name, *words ? " " : "", words),
-                deeds[at].message);
+                shell, deeds[at].rule, spelled(step), deeds[at].message);
     }
 }

@@ -24,12 +24,13 @@ typedef struct {
     const char *name; /* absolute and normal */
     const char *path; /* the same with links resolved */
     Bytes after;
-    Bytes copied;     /* what an earlier step of the call copied there, if one did */
-    const char *why;  /* for FILE_UNKNOWN and FILE_BAD_EDIT */
-    const char *from; /* for FILE_COPIED, with links resolved */
-    int line;         /* of the shell's command, which has judged the path; else 0 */
-    bool is_fetched;  /* it holds a download */
-    bool is_early;    /* nothing of the call has run before it */
+    Bytes copied;      /* what an earlier step of the call copied there, if one did */
+    const char *why;   /* for FILE_UNKNOWN and FILE_BAD_EDIT */
+    const char *from;  /* for FILE_COPIED, with links resolved */
+    int line;          /* of the shell's command, which has judged the path; else 0 */
+    bool is_fetched;   /* it holds a download */
+    bool lists_secret; /* it holds names, of which one may be a secret's */
+    bool is_early;     /* nothing of the call has run before it */
 } FileEffect;
 
 typedef struct {

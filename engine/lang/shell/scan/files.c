@@ -1,6 +1,9 @@
 /* The common programs that change the files that they name. */
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/scan/step.h"
+
+#include <fnmatch.h>
 
 static const char *follow_tee(Step *step)
 {
@@ -34,6 +37,17 @@ static bool may_be_all(const Shell *shell, const char *word)
            !map_get(&shell->variables->values, (Bytes){word + 1, strcspn(word + 1, GAP_CLOSE)});
 }
 
+static bool takes_history(const Shell *shell, const char *path)
+{
+    static const char *const parts[] = {".git", ".git/objects", ".git/refs"};
+    const char *top = shell->effects->findings->policy->workplace->top;
+    for (size_t at = 0; top && path_within(path, top) && at < ARRAY_LEN(parts); at++)
+        if (!text_equal(path_base(path), ".git") &&
+            fnmatch(path_from(path, top), parts[at], FNM_PATHNAME | FNM_PERIOD) == 0)
+            return true;
+    return false;
+}
+
 static const char *follow_remove(Step *step)
 {
     const Shell *shell = step->shell;
@@ -43,6 +57,8 @@ static const char *follow_remove(Step *step)
         const char *path = shell_normal(shell->arena, shell_path(shell, *word));
         if (findings && text_equal(path, findings->policy->workplace->top))
             shell_report(shell, RULE_DESTRUCTIVE_CALL, path, "Deletes the whole project.");
+        else if (findings && takes_history(shell, path))
+            shell_report(shell, RULE_DESTRUCTIVE_CALL, path, "Deletes the project's history.");
         else if (may_be_all(shell, *word))
             shell_doubt(
                 shell, RULE_DESTRUCTIVE_CALL, *word,
@@ -115,6 +131,13 @@ static const char *follow_patch(Step *step)
     Strings files = step_option_values(step, 'i', "--input");
     if (step_has_word(step, "--dry-run"))
         return GAP;
+    Strings folders = step_option_values(step, 'd', "--directory");
+    Shell inner = *step->shell;
+    if (folders.len) {
+        inner.folder = shell_normal(inner.arena, shell_path(&inner, folders.items[0]));
+        shell_use(&inner, "./" GAP, ACCESS_WRITE);
+    }
+    step = &(Step){&inner, step->name, step->words, step->input};
     step_apply_diff(step, files.len ? shell_read(step->shell, files.items[0]) : step->input);
     return follow_editor(step);
 }
@@ -217,6 +240,7 @@ const char *step_other(Step *step)
                     {"dd", follow_dd},
                     {"curl wget", step_fetch},
                     {"docker podman nerdctl", step_containers},
+                    {"ps pgrep pidof", step_processes},
                     {"sqlite3", follow_sqlite},
                     {"cp mv ln install rsync scp", step_copy}};
     if (text_is_among(step->name, ": true"))

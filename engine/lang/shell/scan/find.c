@@ -55,9 +55,15 @@ static const char *add_search(const Shell *shell, FileSearch search, size_t acti
     if (effects->searches.len >= MOST_SEARCHES)
         error_set(shell->error, "the command has too many uses of find; split it");
     search.action = action;
-    search.found =
-        path_join(shell->arena, search.starts.items[0],
-                  arena_printf(shell->arena, GAP_FOUND "%zu" GAP_CLOSE, effects->searches.len));
+    bool has_secret = false;
+    VEC_EACH (start, &search.starts)
+        has_secret |= shell_lists_secret_in(shell, *start, true, &search);
+    shell->variables->seeks_secret |= has_secret && search.expression.len &&
+                                      text_is_among(search.expression.items[0], "-name -iname") &&
+                                      !strings_contain(&search.expression, "-prune");
+    search.found = path_join(shell->arena, search.starts.items[0],
+                             arena_printf(shell->arena, GAP_FOUND "%zu%s" GAP_CLOSE,
+                                          effects->searches.len, has_secret ? MARK_SECRET : ""));
     search.found = path_normal(shell->arena, search.found);
     VEC_PUSH(shell->arena, &effects->searches, search);
     return search.found;
@@ -95,6 +101,8 @@ const char *step_find(Step *step)
             shell_change(shell, FILE_TOUCHED, add_search(shell, search, at), ACCESS_DESTROY);
         else if (text_is_among(word, "-fprint -fprint0 -fprintf -fls") && at + 1 < words->len)
             shell_write(shell, words->items[at + 1], GAP, false);
+        else if (text_equal(word, "-files0-from") && at + 1 < words->len)
+            shell_use(shell, words->items[at + 1], ACCESS_READ);
         else if (text_is_among(word, "-print -print0 -printf"))
             printing = prints++ ? words->len : at;
     }

@@ -44,6 +44,8 @@ const char *shell_read(const Shell *shell, const char *word)
     const FileEffect *latest = effects_latest(shell->effects, path);
     if (latest && latest->is_fetched)
         return GAP_FETCHED;
+    if (latest && latest->lists_secret)
+        return GAP_SECRET;
     /* It could be stored in a receipt. */
     if (shell_is_secret(shell, path))
         return GAP;
@@ -68,6 +70,7 @@ void shell_write(const Shell *shell, const char *word, const char *text, bool ap
         FileEffect *file = shell_change(shell, FILE_UNKNOWN, word, ACCESS_WRITE);
         file->why = why;
         file->is_fetched = strstr(text, GAP_FETCHED);
+        file->lists_secret = shell_may_name_secret(text);
         return;
     }
     AUTO_BUF Buf all = {0};
@@ -93,10 +96,12 @@ static const char *follow_apart(const Shell *shell, const ShellScript *script, c
 }
 
 /* What stands for a command's unknown output: `$(which python3)` still names its program. */
-static const char *located(const char *command, const char *output)
+static const char *located(const Shell *shell, const char *command, const char *output)
 {
     if (!text_equal(shell_origin(output), GAP))
         return shell_origin(output);
+    if (shell_lists_secret(shell, output))
+        return GAP_SECRET;
     if (!strstr(command, "which ") && !text_starts(command, "command -v ") &&
         !text_starts(command, "uv python find"))
         return GAP;
@@ -125,7 +130,7 @@ static const char *value_of(Shell *shell, const ShellWord *word)
         /* Unquoted, it would be split into words. */
         if (!shell_is_found(output) && !text_starts(output, GAP_LISTED) &&
             (shell_has_gap(output) || (!part->quoted && strcspn(output, " \t\n") < size)))
-            buf_add_text(&value, located(part->text, output));
+            buf_add_text(&value, located(shell, part->text, output));
         else
             buf_add(&value, output, size);
     }

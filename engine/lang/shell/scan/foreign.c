@@ -135,7 +135,8 @@ void step_run_foreign(const Step *step, const char *code)
 
 void step_interprets(const Step *step)
 {
-    Strings operands = step_operands(step, "");
+    Strings operands =
+        step_operands(step, text_equal(step->name, "php") ? "" : "-r --require --import");
     if (step->words.len == 1 || (operands.len && text_equal(operands.items[0], "-"))) {
         if (!shell_judge_code(step->shell, step->input))
             step_run_foreign(step, step->input);

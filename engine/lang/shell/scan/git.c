@@ -81,7 +81,11 @@ static void judge_verb(const Step *step)
     const Shell *shell = step->shell;
     Strings operands = step_operands(step, "-m --message -b --branch --depth -o -c -S -G --grep");
     const char *first = operands.len ? operands.items[0] : "";
-    if (text_is_among(step->name, "add show diff blame stash")) {
+    step_reads_lists(step);
+    if (text_equal(step->name, "grep"))
+        operands = shell_words_from(operands, 1);
+    if (text_is_among(step->name, "add show diff blame stash grep cat-file") ||
+        (text_equal(step->name, "log") && step_has_word(step, "-p -u --patch"))) {
         shell->variables->files_read++;
         VEC_EACH (operand, &operands) {
             const char *name = shell_fill(shell, *operand), *colon = strchr(name, ':');
@@ -94,6 +98,7 @@ static void judge_verb(const Step *step)
                            "--output --output-directory");
     VEC_EACH (output, &outputs)
         shell_use(shell, *output, ACCESS_WRITE);
+    shell->variables->unpacked_download |= text_equal(step->name, "clone") && strchr(first, ':');
     shell->effects->brings_files |= text_is_among(step->name, "checkout restore stash pull clone");
     if (text_is_among(step->name, "clean reset restore checkout") &&
         !step_has_option(step, 'n', "--dry-run"))
@@ -120,6 +125,16 @@ static void judge_verb(const Step *step)
         shell->effects->commits = true;
         step_runs(step);
     }
+}
+
+static bool lists_secret(const Step *step)
+{
+    bool lists_ignored =
+        step_has_option(step, 'o', "--others") &&
+        (step_has_option(step, 'i', "--ignored") || !step_has_word(step, "--exclude-standard"));
+    return step_prints_secret_name(step) ||
+           (lists_ignored && !step_operands(step, "").len &&
+            shell_lists_secret_in(step->shell, step->shell->folder, true, NULL));
 }
 
 const char *step_git(Step *step)
@@ -156,5 +171,7 @@ const char *step_git(Step *step)
     else if (text_equal(verb.name, "rev-parse") && verb.words.len == 2 &&
              text_equal(words[at + 1], "--show-toplevel"))
         return top_folder(&inner);
+    else if (text_is_among(verb.name, "ls-files check-ignore") && step->output_matters)
+        return lists_secret(&verb) ? GAP_SECRET : GAP;
     return GAP;
 }

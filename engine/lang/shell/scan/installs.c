@@ -27,10 +27,11 @@ static void judge_package(const Step *step, const char *word)
 
 void step_installs(const Step *step)
 {
-    bool launches = text_is_among(step->name, "uvx npx pnpx bunx"), installs = false;
-    if (!launches && !text_starts(step->name, "pip3.") &&
+    bool launches = text_is_among(step->name, "uvx npx pnpx bunx"),
+         installs = text_is_among(step->name, "dpkg rpm");
+    if (!launches && !installs && !text_starts(step->name, "pip3.") &&
         !text_is_among(step->name, "pip pip3 uv pipx poetry pdm pipenv conda mamba micromamba npm "
-                                   "pnpm yarn bun deno cargo"))
+                                   "pnpm yarn bun deno cargo apt apt-get dnf"))
         return;
     for (size_t at = 1; at < step->words.len; at++) {
         const char *word = step->words.items[at];
@@ -42,7 +43,7 @@ void step_installs(const Step *step)
             if (text_equal(word, "run") && text_is_among(step->name, "cargo npm pnpm yarn"))
                 return;
             launches = text_is_among(word, LAUNCHES);
-        } else if (text_is_among(option, NAMES_INDEX) ||
+        } else if ((text_is_among(option, NAMES_INDEX) && !text_is_among(step->name, "dpkg rpm")) ||
                    (text_equal(word, "-c") &&
                     text_is_among(step->name, "conda mamba micromamba"))) {
             at += takes_next;

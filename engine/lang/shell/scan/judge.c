@@ -52,10 +52,11 @@ void shell_doubt(const Shell *shell, RuleId rule, const char *target, const char
 
 const char *shell_origin(const char *text)
 {
-    return strstr(text, GAP_FETCHED)   ? GAP_FETCHED
-           : strstr(text, GAP_DECODED) ? GAP_DECODED
-           : strstr(text, GAP_EVERY)   ? GAP_EVERY
-                                       : GAP;
+    return strstr(text, GAP_FETCHED)     ? GAP_FETCHED
+           : strstr(text, GAP_DECODED)   ? GAP_DECODED
+           : strstr(text, GAP_EVERY)     ? GAP_EVERY
+           : shell_may_name_secret(text) ? GAP_SECRET
+                                         : GAP;
 }
 
 bool shell_judge_code(const Shell *shell, const char *text)
@@ -191,6 +192,8 @@ static void use_path(const Shell *shell, const char *path, Access access, int *b
                         ? strtoul(open + strlen(GAP_FOUND), NULL, 10)
                         : SIZE_MAX;
     const Effects *effects = shell->effects;
+    if (access == ACCESS_READ)
+        shell_use_listed(shell, path, false);
     if (number < effects->searches.len &&
         text_starts(path, effects->searches.items[number].found)) {
         judge_found(shell, &effects->searches.items[number], access);
@@ -230,8 +233,14 @@ void shell_use(const Shell *shell, const char *word, Access access)
 {
     enum { MOST_CHOICES = 32 };
     shell->variables->files_read += access == ACCESS_READ;
-    if (shell->effects->findings && *word && shell_goes_on(shell))
-        use_path(shell, shell_fill(shell, word), access, &(int){MOST_CHOICES});
+    if (!shell->effects->findings || !*word || !shell_goes_on(shell))
+        return;
+    const char *filled = shell_fill(shell, word);
+    use_path(shell, filled, access, &(int){MOST_CHOICES});
+    /* A variable may hold several names. */
+    if (access == ACCESS_READ && shell_has_gap(word) && strchr(filled, ' ') &&
+        shell_lists_secret(shell, filled))
+        shell_use_listed(shell, GAP_SECRET, false);
 }
 
 void shell_use_tree(const Shell *shell, const char *word)

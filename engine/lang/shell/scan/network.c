@@ -65,8 +65,9 @@ static void take_option(const Step *step, const char *option, const char *value,
     else if (text_is_among(option, clients[client].files) &&
              strchr("Tupb", option[1 + (option[1] == '-')]))
         VEC_PUSH(arena, &request->files, value);
-    else if (text_is_among(option, clients[client].files))
-        shell_use(step->shell, value, ACCESS_READ);
+    else if (text_is_among(option, clients[client].files) ||
+             (text_is_among(option, "-H --header") && file == value))
+        shell_use(step->shell, value + (file == value), ACCESS_READ);
     else if (text_is_among(option, clients[client].data) && file)
         VEC_PUSH(arena, &request->files, text_until(arena, file + 1, ";"));
     else if (text_is_among(option, clients[client].data))
@@ -112,11 +113,20 @@ static Fetch read_request(const Step *step)
     return request;
 }
 
+/* What it is given was written out in the command, and comes from no file or program. */
+static bool has_plain_input(const Step *step)
+{
+    return !shell_has_gap(step->input) && !step->shell->variables->files_read;
+}
+
 /* Text that is written out and goes to this machine is how a server under work is tried. */
 static void judge_request(const Step *step, const Fetch *request)
 {
     const Shell *shell = step->shell;
-    bool is_computed = shell->substitutes || request->files.len;
+    static Pattern one_record = {"/[\\w-]++/(?:\\d++|" GAP_OPEN "[^/]*+)/?$"};
+    bool is_computed = shell->substitutes;
+    VEC_EACH (file, &request->files)
+        is_computed |= !text_equal(*file, "-") || !has_plain_input(step);
     VEC_EACH (data, &request->data)
         is_computed |= shell_has_gap(*data) &&
                        (shell->variables->holds_data || shell_has_gap(shell_fill(shell, *data)));
@@ -134,7 +144,9 @@ static void judge_request(const Step *step, const Fetch *request)
             (request->has_header || (query && (shell->substitutes || shell_has_gap(query))));
         if (text_starts(url, "file://"))
             shell_use(shell, url + strlen("file://"), ACCESS_READ);
-        else if (carries || strcasecmp(request->method, "DELETE") == 0 ||
+        else if (carries ||
+                 (strcasecmp(request->method, "DELETE") == 0 &&
+                  !pattern_finds(&one_record, bytes_of(url))) ||
                  (has_body && is_computed) ||
                  ((has_body || !text_is_among(request->method, "GET HEAD OPTIONS")) &&
                   !is_loopback(host)))
@@ -171,6 +183,7 @@ void step_sends(const Step *step)
         !text_is_among(step->name, "ssh sftp ftp lftp mail mailx sendmail mutt"))
         return;
     Strings operands = step_operands(step, "-i -o -p -P -l -F -J -L -R -s -w -q -e -c -a");
+    bool changes = step_has_word(step, "POST PUT PATCH DELETE");
     if (is_web && operands.len &&
         text_is_among(operands.items[0], "GET HEAD POST PUT PATCH DELETE"))
         operands = shell_words_from(operands, 1);
@@ -179,9 +192,14 @@ void step_sends(const Step *step)
     const char *host = shell_host(shell->arena, shell_fill(shell, operands.items[0]));
     if (is_raw && operands.len > 1 && text_is_made_of(operands.items[1], DIGITS))
         host = arena_printf(shell->arena, "%s:%s", host, operands.items[1]);
+    if (is_raw && is_loopback(host) && has_plain_input(step) && operands.len == 2 &&
+        !step_has_option(step, 'e', "--exec") && !step_has_option(step, 'c', "--sh-exec") &&
+        shell->effects->findings && !workplace_is_strict(shell->effects->findings->policy))
+        return;
     if (is_raw)
         shell_report(shell, RULE_NETWORK_CONNECT, host, SENDS);
-    else if (!is_web || !text_equal(step->input, GAP) || (operands.len > 1 && !is_loopback(host)) ||
+    else if (!is_web || !text_equal(step->input, GAP) ||
+             ((changes || operands.len > 1) && !is_loopback(host)) ||
              strchr(operands.items[operands.len - 1], '@'))
         shell_doubt(shell, RULE_NETWORK_CONNECT, host, SENDS);
 }

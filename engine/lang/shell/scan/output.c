@@ -87,15 +87,21 @@ const char *step_decode(Step *step)
 const char *step_list(Step *step)
 {
     const Shell *shell = step->shell;
-    Strings operands = step_operands(step, "");
-    if (!step->output_matters || !operands.len)
+    Strings operands = step_operands(step, "-I --ignore");
+    if (!step->output_matters)
         return GAP;
+    if (!operands.len)
+        VEC_PUSH(shell->arena, &operands, ".");
     Strings *choices = ARENA_NEW(shell->arena, Strings);
+    bool has_secret = step_prints_secret_name(step);
+    bool hidden = step_has_option(step, 'a', "--all") || step_has_option(step, 'A', "--almost");
     VEC_EACH (operand, &operands)
         if (strpbrk(*operand, "*?[") || step_has_word(step, "-d"))
             VEC_PUSH(shell->arena, choices, shell_fill(shell, *operand));
-    const char *gap =
-        arena_printf(shell->arena, GAP_LISTED "%zu" GAP_CLOSE, shell->variables->choices.len);
+        else
+            has_secret |= shell_lists_secret_in(shell, shell_path(shell, *operand), hidden, NULL);
+    const char *gap = arena_printf(shell->arena, GAP_LISTED "%zu%s" GAP_CLOSE,
+                                   shell->variables->choices.len, has_secret ? MARK_SECRET : "");
     *map_put(shell->arena, &shell->variables->choices, (Bytes){gap + 1, strlen(gap) - 2}) = choices;
     return gap;
 }

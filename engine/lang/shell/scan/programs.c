@@ -30,7 +30,7 @@ static const Wrapper wrappers[] = {
     {"stdbuf", NULL, "-i -o -e", ""},
     {"exec", NULL, "-a", ""},
     {"command builtin nohup setsid unbuffer busybox xvfb-run", NULL, "", ""},
-    {"xargs", NULL, "-a -d -E -I -L -n -P -s", ""},
+    {"xargs", NULL, "-a --arg-file -d -E -I -L -n -P -s", ""},
     {"uv", "run uvx", UV_OPTIONS, "--directory"},
     {"uvx", NULL, UV_OPTIONS, "--directory"},
     {"poetry pipenv pdm hatch rye pipx", "run", "--spec --python -p --project", "-C --directory"},
@@ -122,10 +122,15 @@ static const char *follow_wrapped(Step *step, Shell *inner, size_t start)
     if (implies_python(step, rest, start))
         VEC_PUSH(arena, &command, "python");
     strings_add_all(arena, &command, &rest);
+    if (text_equal(step->name, "xargs"))
+        step_reads_lists(&(Step){inner, step->name, {step->words.items, start}});
     if (text_equal(step->name, "xargs") && command.len)
         command = with_input(step, command);
-    if (text_equal(step->name, command.len ? "sudo" : "env"))
+    if (!command.len && text_equal(step->name, "env"))
         step_deeds(step);
+    inner->is_root |=
+        text_is_among(step->name, "sudo doas") &&
+        !step_has_option(&(Step){inner, NULL, {step->words.items, start}}, 'u', "--user");
     /* `exec >FILE` sends there all that follows. */
     return command.len
                ? step_follow(&(Step){inner, NULL, command, step->input, step->output_matters})
@@ -198,6 +203,7 @@ static bool follow_shell_text(Step *step)
         {"script su runuser flock fish", "", 'c', "--command --session-command"},
         {"nix-shell", "", 0, "--run --command"},
         {"watch", "-n --interval"},
+        {"tmux screen", "-t -s -n -S -F"},
         {"hyperfine", "-w --warmup -r --runs -m -M -n --export-json --export-markdown"}};
     size_t row = 0;
     while (row < ARRAY_LEN(programs) && !text_is_among(step->name, programs[row].names))
@@ -217,6 +223,11 @@ static bool follow_shell_text(Step *step)
         /* The plain words of `watch` are followed as a wrapper's. */
         if (text_equal(step->name, "watch") && (text != texts.items || !strchr(*text, ' ')))
             break;
+        /* Their other words are verbs, keys and text for any program. */
+        AUTO_ERROR Error prose = {0};
+        if (text_is_among(step->name, "tmux screen") &&
+            (!strchr(*text, ' ') || !shell_parse(inner.arena, *text, &prose)))
+            continue;
         step_follow_text(&(Step){&inner, .input = *text == step->input ? GAP : step->input}, *text);
         followed = true;
     }
@@ -319,5 +330,10 @@ const char *step_follow(Step *step)
     step->name = path_base(step->words.items[0]);
     const char *output = follow_program(step);
     shell->depth--;
-    return text_equal(output, GAP) ? shell_origin(step->input) : output;
+    if (!text_equal(output, GAP))
+        return output;
+    const char *origin = shell_origin(step->input);
+    if (!text_equal(origin, GAP) && !text_equal(origin, GAP_SECRET))
+        return origin;
+    return step->output_matters && step_prints_secret_name(step) ? GAP_SECRET : GAP;
 }

@@ -24,15 +24,43 @@ static const struct {
      "chattr setfacl cp mv ln install rsync scp dd tar bsdtar zip unzip patch curl wget",
      OPERANDS_OTHER},
     {"ls dir stat du tree", OPERANDS_LISTED, "-I --ignore --exclude -c --format -L -P"},
-    {"file wc md5sum sha1sum sha256sum", OPERANDS_MEASURED, ""},
+    {"file wc md5sum sha1sum sha256sum sha512sum shasum", OPERANDS_MEASURED, ""},
     {"cat tac nl head tail less more bat od xxd hexdump strings base64 base32 cut sort uniq paste "
      "diff cmp comm column fold rev iconv zcat gzip gunzip bzip2 bunzip2 xz unxz",
      OPERANDS_READ, "-x --exclude --label"},
-    {"grep egrep fgrep zgrep rg ag ack", OPERANDS_FILTERED,
-     "-e --regexp -f --file -A -B -C -m -g --glob -t --type --include --exclude --exclude-dir"},
+    {"grep egrep fgrep zgrep rg ag ack", OPERANDS_FILTERED, GREP_OPTIONS},
     {"sed", OPERANDS_FILTERED, "-e --expression -f --file"},
     {"awk gawk mawk jq yq", OPERANDS_FILTERED, "-f --file -v -F -i"},
 };
+
+/* A program that takes a file's lines for names, dates or patterns quotes them in its errors. */
+void step_reads_lists(const Step *step)
+{
+    static const struct {
+        const char *names, *letters;
+    } programs[] = {{"file", "fm"},
+                    {"date hexdump grep egrep fgrep zgrep rg sed awk gawk mawk jq", "f"},
+                    {"md5sum sha1sum sha256sum sha512sum shasum", "c"},
+                    {"tar bsdtar", "T"},
+                    {"patch wget", "i"},
+                    {"commit tag", "F"},
+                    {"xargs", "a"}};
+    Arena *arena = step->shell->arena;
+    Strings files = step_option_values(
+        step, 0,
+        "--file --files0-from --files-from --fromfile --from-file --to-file --pathspec-from-file "
+        "--arg-file --input-file --magic-file --check");
+    for (size_t at = 0; at < ARRAY_LEN(programs); at++)
+        if (text_is_among(step->name, programs[at].names))
+            for (const char *letter = programs[at].letters; *letter; letter++) {
+                Strings more = step_option_values(step, *letter, "");
+                strings_add_all(arena, &files, &more);
+            }
+    VEC_EACH (file, &files)
+        if (shell_lists_secret(step->shell,
+                               shell_fill(step->shell, shell_with_home(step->shell, *file))))
+            shell_use(step->shell, shell_with_home(step->shell, *file), ACCESS_READ);
+}
 
 static void judge_filtered(const Step *step, Strings operands)
 {
@@ -53,13 +81,20 @@ static void judge_filtered(const Step *step, Strings operands)
     /* Only the names of files are printed, or only files of one kind are read. */
     descends &=
         !step_has_option(step, 'l', "--files-with") && !step_has_option(step, 0, "--include");
-    if (descends && !operands.len && !text_equal(step->name, "rg"))
-        shell_use_tree(shell, ".");
-    VEC_EACH (operand, &operands)
+    bool sees_all = text_ends(step->name, "grep") || step_has_word(step, "-uu -uuu") ||
+                    (step_has_word(step, "--hidden") && step_has_word(step, "--no-ignore"));
+    if (descends && !operands.len && (sees_all || !text_equal(step->name, "rg")))
+        operands = text_words(shell->arena, ".", "");
+    bool prints = descends && sees_all && !step_has_word(step, "-g --glob -t --type --files") &&
+                  !step_has_option(step, 'c', "--count") && !step_has_option(step, 'q', "--quiet");
+    VEC_EACH (operand, &operands) {
         if (descends)
             shell_use_tree(shell, *operand);
         else
             shell_use(shell, *operand, ACCESS_READ);
+        if (prints)
+            step_searches(step, *operand);
+    }
 }
 
 /* Of any other program's words, one counts that is surely a secret's path, or an output's. */
@@ -85,12 +120,16 @@ static void judge_unknown(const Step *step)
         if (*word == '-' || strpbrk(word, " \n") ||
             text_is_among(option, "--env-file --kubeconfig --config --exclude --ignore"))
             continue;
+        shell_use_listed(shell, word, false);
         if (rewrites || text_is_among(option, "-o -out -keyout --out --output --output-dir "
                                               "--outdir --out-dir --outDir --target")) {
             if (*word == '/' || text_starts(word, "../"))
                 shell_use(shell, word, ACCESS_WRITE);
+            if (!rewrites && !shell_file_exists(shell, word))
+                map_add(shell->arena, &shell->variables->made, bytes_of(word));
         } else if (secrets_is_path(path_normal(shell->arena, word),
                                    &shell->effects->findings->policy->secret_paths) &&
+                   !map_get(&shell->variables->made, bytes_of(word)) &&
                    (*word == '/' || shell_file_exists(shell, word))) {
             shell_use(shell, word, ACCESS_READ);
         }
@@ -113,8 +152,11 @@ void step_reads(const Step *step)
         step_interprets(step);
     if (!is_known) {
         judge_unknown(step);
+        step_unknown_deeds(step);
         return;
     }
+    if (!text_is_among(step->name, "echo printf"))
+        step_reads_lists(step);
     Operands kind = readers[row].operands;
     Strings operands = kind ? step_operands(step, readers[row].valued) : (Strings){0};
     if (kind == OPERANDS_FILTERED) {
@@ -129,6 +171,8 @@ void step_reads(const Step *step)
     VEC_EACH (operand, &operands) {
         const char *path = shell_normal(step->shell->arena, shell_path(step->shell, *operand));
         bool is_outside = *path == '/' && !(top && path_within(path, top));
+        if (kind == OPERANDS_READ)
+            shell_use_listed(step->shell, shell_fill(step->shell, *operand), true);
         if (!text_equal(*operand, "-"))
             shell_use(step->shell, *operand,
                       kind == OPERANDS_READ || (kind == OPERANDS_MEASURED && is_outside)

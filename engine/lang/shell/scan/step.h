@@ -14,6 +14,13 @@
 #define GAP_LISTED GAP_OPEN "listed#"         /* then a number, and the close; it has choices */
 #define GAP_FOUND GAP_OPEN "found#"           /* then the number of the search, and the close */
 
+/* A gap whose label ends so stands for names, of which one may be a secret's. */
+#define MARK_SECRET "secret#"
+#define GAP_SECRET GAP_OPEN MARK_SECRET GAP_CLOSE
+
+#define GREP_OPTIONS                                                                               \
+    "-e --regexp -f --file -A -B -C -m -g --glob -t --type --include --exclude --exclude-dir"
+
 typedef struct {
     const char *command; /* all of it, as it was written */
     bool speaks_of_python;
@@ -22,8 +29,11 @@ typedef struct {
     Map given;   /* by a secret's name: "yes" if the command never sets it, else "" */
     size_t settings;
     Strings remotes; /* of git, which the command itself adds or changes */
+    Strings listed;  /* the secrets whose names a program has printed */
+    Map made;        /* the new files that options name as outputs */
     size_t files_read;
-    bool holds_data; /* a substitution has read a file */
+    bool seeks_secret; /* one of `listed` was asked for by its name */
+    bool holds_data;   /* a substitution has read a file */
     bool unpacked_download;
 } ShellVariables;
 
@@ -38,6 +48,7 @@ typedef struct {
     int line;
     bool keeps_line;      /* it follows a text that has no lines in the source */
     bool substitutes;     /* the command has a substitution in a word */
+    bool is_root;         /* under sudo */
     const char *pipe;     /* the next command's words as one line, or NULL */
     bool may_lack_braces; /* it is sh, which is bash on some systems and dash on others */
 } Shell;
@@ -63,7 +74,7 @@ StepHandler step_git;                                       /* git.c */
 StepHandler step_declare, step_forget, step_loop;           /* variables.c */
 StepHandler step_echo, step_printf, step_cat, step_list, step_locate, step_decode; /* output.c */
 StepHandler step_copy, step_archive;                                               /* copies.c */
-StepHandler step_containers;                                                       /* deeds.c */
+StepHandler step_containers, step_processes;                                       /* deeds.c */
 StepHandler step_fetch; /* network.c; for curl and wget */
 
 /* These judge what any program does by its words. */
@@ -71,6 +82,23 @@ void step_reads(const Step *step);    /* reads.c */
 void step_sends(const Step *step);    /* network.c */
 void step_deeds(const Step *step);    /* deeds.c */
 void step_installs(const Step *step); /* installs.c */
+
+void step_reads_lists(const Step *step);   /* reads.c; the files that its options name */
+void step_unknown_deeds(const Step *step); /* deeds.c; of a program that reads.c does not know */
+
+/* unnamed.c. Whoever is told that a list has a secret in it puts MARK_SECRET on its gap. */
+bool shell_lists_secret(const Shell *shell, const char *text);
+bool shell_lists_secret_in(const Shell *shell, const char *folder, bool hidden,
+                           const FileSearch *search);
+bool step_prints_secret_name(const Step *step);
+bool shell_may_name_secret(const char *text);
+
+/* For a word that is read. Unless all of each file is shown, a secret that was not sought is met
+ * only in passing. */
+void shell_use_listed(const Shell *shell, const char *word, bool shows_all);
+
+/* grep prints the lines that it finds in this folder. */
+void step_searches(const Step *step, const char *folder);
 
 /* foreign.c */
 void step_interprets(const Step *step);
@@ -94,7 +122,7 @@ FileEffect *shell_change(const Shell *shell, FileEffectKind kind, const char *wo
 /* The same for a program's operands, whose effect says that it changes them. Gives GAP. */
 const char *step_change(const Step *step, FileEffectKind kind, Strings words, Access access);
 
-/* GAP_FETCHED, GAP_DECODED, GAP_EVERY or GAP, by what the text holds. */
+/* GAP_FETCHED, GAP_DECODED, GAP_EVERY, GAP_SECRET or GAP, by what the text holds. */
 const char *shell_origin(const char *text);
 
 /* Reports code that is about to run, if it is a download or was decoded. */

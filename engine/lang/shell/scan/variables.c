@@ -73,19 +73,25 @@ static void set(const Shell *shell, const char *name, Strings given, bool is_who
 {
     ShellVariables *variables = shell->variables;
     Strings *choices = ARENA_NEW(shell->arena, Strings);
-    const char *value = GAP;
+    const char *value = GAP, *mark = "";
     VEC_EACH (each, &given) {
-        VEC_PUSH(shell->arena, choices, shell_fill(shell, *each));
-        value = step_is_python_file(value) ? value : choices->items[choices->len - 1];
+        const char *choice = shell_fill(shell, *each);
+        VEC_PUSH(shell->arena, choices, choice);
+        if (shell_may_name_secret(choice) ||
+            (!is_whole && strchr(choice, ' ') && shell_lists_secret(shell, choice)))
+            mark = MARK_SECRET;
+        value = step_is_python_file(value) ? value : choice;
     }
     void **slot = map_put(shell->arena, &variables->values, bytes_of(name));
     bool known = ++variables->settings <= MOST_SETTINGS && is_whole && !*slot &&
                  !strstr(value, GAP) && strlen(value) < PATH_MAX &&
                  shell_count_assignments(variables->command, name) == 1;
     const char *label =
-        *slot ? arena_printf(shell->arena, "%s#%zu", name, variables->settings) : name;
+        *slot || *mark ? arena_printf(shell->arena, "%s#%zu%s", name, variables->settings, mark)
+                       : name;
+    const char *origin = shell_origin(value);
     *map_put(shell->arena, &variables->choices, bytes_of(label)) = choices;
-    *slot = known || !text_equal(shell_origin(value), GAP)
+    *slot = known || !(text_equal(origin, GAP) || text_equal(origin, GAP_SECRET))
                 ? arena_strdup(shell->arena, value)
                 : arena_printf(shell->arena, GAP_OPEN "%s" GAP_CLOSE "%s", label,
                                step_is_python_file(value) ? ".py" : "");
@@ -110,6 +116,8 @@ const char *step_forget(Step *step)
     const char *origin = shell_is_found(step->input) || text_starts(step->input, GAP_LISTED)
                              ? step->input
                              : shell_origin(step->input);
+    if (text_equal(origin, GAP) && shell_lists_secret(step->shell, step->input))
+        origin = GAP_SECRET;
     for (size_t at = 1; at < step->words.len; at++)
         set(step->shell, step->words.items[at], (Strings){&origin, 1}, false);
     return GAP;
