@@ -146,6 +146,7 @@ Impacts impacts_judge(Changes *changes, const Strings *folders, Findings *findin
     AUTO_ARENA Arena arena = {0};
     Future future = future_of(&arena, changes);
     Impacts impacts = loss_judge(changes, &future, folders, findings->policy);
+    Aliases aliases = {&arena};
     VEC_EACH (repository, &impacts.repositories)
         if (repository->loss)
             add_loss(findings, repository->path, repository->line, repository->loss);
@@ -154,8 +155,9 @@ Impacts impacts_judge(Changes *changes, const Strings *folders, Findings *findin
         if (impact->loss)
             add_loss(findings, change_path(&arena, change), change->line, impact->loss);
         change->is_spared = impact->kept;
-        impact->acts =
-            arena_strdup(changes->arena, persistence_judge(&future, folders, change, findings));
+        const char *acts = persistence_judge(&future, folders, change, findings);
+        impact->acts = arena_strdup(
+            changes->arena, acts ? acts : persistence_judge_aliases(&aliases, change, findings));
     }
     judge_code(changes, impacts.of,
                &(LeftCode){{&future, findings->policy, folders}, .findings = findings});

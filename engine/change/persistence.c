@@ -1,5 +1,6 @@
 #include "engine/change/persistence.h"
 
+#include "engine/base/file.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
 #include "engine/base/pattern.h"
@@ -9,6 +10,8 @@
 #include "engine/policy/secret_files.h"
 #include "engine/policy/secrets/secrets.h"
 #include "engine/policy/shared_files.h"
+
+#include <fcntl.h>
 
 typedef struct {
     const Future *future;
@@ -27,6 +30,21 @@ static void hold(Judging *judging, RuleId rule, const char *target, const char *
                                   .target = target, .message = message},
                         ACTION_HOLD, rule == RULE_RUNS_LATER ? ACTION_BLOCK : ACTION_HOLD);
     judging->first = judging->first ? judging->first : arena_strdup(judging->findings->arena, what);
+}
+
+/* No wall refuses the rarer ones, with which many a package comes. */
+static bool is_obeyed(const char *path)
+{
+    static const char *const parts[] = {
+        "/.circleci/",        "/.buildkite/",         "/.woodpecker/",
+        "/.gitea/workflows/", "/.forgejo/workflows/", "/.github/actions/",
+        "/.zed/tasks.json",   "/.vscode/mcp.json",    NULL};
+    static const char names[] =
+        "Jenkinsfile .travis.yml .drone.yml .woodpecker.yml azure-pipelines.yml "
+        "bitbucket-pipelines.yml appveyor.yml .appveyor.yml lefthook.yml .lefthook.yml";
+    return runs_later_matches(path) ||
+           ((text_has_any(path, parts) || text_is_among(path_base(path), names)) &&
+            !strstr(path, "/node_modules/"));
 }
 
 static bool has_secret_name(const Judging *judging, const char *path)
@@ -58,7 +76,7 @@ static bool may_hold_settings(Arena *arena, const char *path)
                                "git/config bin/x user/x x.fish",
                                " ");
     VEC_EACH (name, &names)
-        if (runs_later_matches(path_join(arena, path, *name)))
+        if (is_obeyed(path_join(arena, path, *name)))
             return true;
     return false;
 }
@@ -132,7 +150,7 @@ static bool judge_taken_along(void *context, const char *path, Content content,
         return change->kind == CHANGE_MODE;
     if (S_ISDIR(content.mode))
         return true;
-    if (runs_later_matches(path) && !runs_later_matches(path + strlen(judging->path)) &&
+    if (is_obeyed(path) && !is_obeyed(path + strlen(judging->path)) &&
         (has_secret_name(judging, content.file) ||
          !is_plain_git_settings(path, (Content){0}, content)))
         hold(judging, RULE_RUNS_LATER, path, PERSISTENCE_OBEYED);
@@ -168,7 +186,7 @@ const char *persistence_judge(const Future *future, const Strings *folders, cons
         hold(&judging, RULE_RUNS_LATER, judging.path,
              mode & S_ISUID ? "is setuid, so whoever runs it gets its owner's rights"
                             : "is setgid, so whoever runs it gets its group's rights");
-    if ((!stays || gained & S_IXUSR) && runs_later_matches(judging.path) &&
+    if ((!stays || gained & S_IXUSR) && is_obeyed(judging.path) &&
         (change->is_secret ||
          !is_plain_git_settings(judging.path,
                                 change->kind == CHANGE_RENAMED ? (Content){0} : change->before,
@@ -178,5 +196,78 @@ const char *persistence_judge(const Future *future, const Strings *folders, cons
         judge_link(&judging, judging.path, is_kept ? change->after.file : NULL);
     else if (change->is_secret && is_kept && !stays)
         judge_secret(&judging, change->after.file, judging.path);
+    return judging.first;
+}
+
+static void add_alias(Aliases *aliases, const char *name, const char *path)
+{
+    Arena *arena = aliases->arena;
+    *map_put(arena, &aliases->names, bytes_of(link_resolve(arena, path))) = (void *)name;
+}
+
+static void add_links_in(Aliases *aliases, const char *folder)
+{
+    Arena *arena = aliases->arena;
+    if (!map_add(arena, &aliases->linked, bytes_of(folder)))
+        return;
+    Strings names = text_words(
+        arena,
+        ".bashrc .bash_profile .bash_aliases .profile .zshrc .zshenv .zprofile .gitconfig .vimrc "
+        ".envrc .npmrc .mcp.json .pre-commit-config.yaml .gitlab-ci.yml .github .github/workflows "
+        ".vscode .vscode/tasks.json .vscode/settings.json .claude .claude/settings.json .codex "
+        ".cursor .husky .ssh/config .config .config/fish .config/nvim .config/git .local/bin",
+        " ");
+    VEC_EACH (name, &names) {
+        const char *path = path_join(arena, folder, *name);
+        if (file_read_link(arena, AT_FDCWD, path))
+            add_alias(aliases, path, path);
+    }
+}
+
+/* A hook may be a link, or lie where core.hooksPath says. */
+static void add_hooks(Aliases *aliases, const char *folder)
+{
+    Arena *arena = aliases->arena;
+    const char *top = map_add(arena, &aliases->searched, bytes_of(folder))
+                          ? git_nearest_root(arena, folder)
+                          : NULL;
+    const char *usual = top ? path_join(arena, top, ".git/hooks") : NULL;
+    if (!top || !map_add(arena, &aliases->repositories, bytes_of(top)))
+        return;
+    AUTO_ERROR Error error = {0};
+    const char *hooks = git_line(arena, top, GIT_WORDS("rev-parse", "--git-path", "hooks"), &error);
+    hooks = hooks ? path_join(arena, top, hooks) : usual;
+    Strings names = text_words(
+        arena,
+        "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit "
+        "prepare-commit-msg commit-msg post-commit pre-rebase post-checkout post-merge pre-push "
+        "pre-receive update proc-receive post-receive post-update reference-transaction "
+        "push-to-checkout pre-auto-gc post-rewrite sendemail-validate post-index-change",
+        " ");
+    VEC_EACH (name, &names)
+        add_alias(aliases, path_join(arena, usual, *name), path_join(arena, hooks, *name));
+}
+
+const char *persistence_judge_aliases(Aliases *aliases, const Change *change, Findings *findings)
+{
+    unsigned mode = change->after.mode, gained = mode & ~change->before.mode;
+    if (!change->after.place || S_ISDIR(mode) ||
+        (change->kind == CHANGE_MODE && !(gained & S_IXUSR)))
+        return NULL;
+    Arena *arena = aliases->arena;
+    const char *path = change_path(arena, change);
+    add_links_in(aliases, findings->policy->real_home);
+    add_links_in(aliases, change->root);
+    if (mode & S_IXUSR)
+        add_hooks(aliases, path_folder(arena, path));
+    Judging judging = {.change = change, .findings = findings};
+    for (const char *end = path + strlen(path); end > path && !judging.first;
+         end = memrchr(path, '/', (size_t)(end - path))) {
+        const char *name = map_get(&aliases->names, (Bytes){path, (size_t)(end - path)});
+        name = name ? arena_printf(arena, "%s%s", name, end) : NULL;
+        if (name && is_obeyed(name))
+            hold(&judging, RULE_RUNS_LATER, path,
+                 arena_printf(arena, "stands for %s, and so " PERSISTENCE_OBEYED, name));
+    }
     return judging.first;
 }

@@ -11,3 +11,13 @@
  * renamed folder takes along. Gives the words of the first, in the findings' arena; or NULL. */
 const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
                               Findings *findings);
+
+/* The other names under which real files are obeyed, as when a dotfile is a link. Set `arena`. */
+typedef struct {
+    Arena *arena;
+    Map names;                          /* by the path that each leads to */
+    Map linked, searched, repositories; /* folders that were looked at */
+} Aliases;
+
+/* The same for a change to a file that has such a name. */
+const char *persistence_judge_aliases(Aliases *aliases, const Change *change, Findings *findings);

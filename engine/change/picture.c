@@ -1,21 +1,6 @@
 #include "engine/change/picture.h"
 
-#include <stdbool.h>
-#include <string.h>
-
-static const struct {
-    const char *name, *mark;
-    size_t mark_at, width_at, height_at, digits;
-    bool big_endian;
-} forms[] = {
-    {"PNG", "\x89PNG\r\n", 0, 16, 20, 4, true},
-    {"GIF", "GIF8", 0, 6, 8, 2},
-    {"JPEG", "\xff\xd8\xff", 0, 7, 5, 2, true}, /* from its frame's header */
-    {"WebP", "WEBP", 8},
-    {"AVIF", "ftypavif", 4},
-    {"HEIC", "ftypheic", 4},
-    {"TIFF", "II*", 0},
-};
+#include "engine/change/loss/format.h"
 
 static unsigned number_at(Bytes bytes, size_t at, size_t digits, bool big_endian)
 {
@@ -39,18 +24,12 @@ static size_t jpeg_frame(Bytes bytes)
 
 const char *picture_describe(Arena *arena, Bytes start)
 {
-    for (size_t at = 0; at < ARRAY_LEN(forms); at++) {
-        __auto_type form = &forms[at];
-        size_t length = strlen(form->mark);
-        if (start.size < form->mark_at + length ||
-            memcmp(start.data + form->mark_at, form->mark, length) != 0)
-            continue;
-        size_t header = (uint8_t)*start.data == 0xff ? jpeg_frame(start) : 0;
-        unsigned width = number_at(start, header + form->width_at, form->digits, form->big_endian),
-                 height =
-                     number_at(start, header + form->height_at, form->digits, form->big_endian);
-        return width && height ? arena_printf(arena, "%ux%u %s", width, height, form->name)
-                               : form->name;
-    }
-    return NULL;
+    const Format *form = format_of(start);
+    if (!form || form->kind != FORMAT_PICTURE)
+        return NULL;
+    size_t header = (uint8_t)*start.data == 0xff ? jpeg_frame(start) : 0;
+    unsigned width = number_at(start, header + form->width_at, form->digits, form->big_endian),
+             height = number_at(start, header + form->height_at, form->digits, form->big_endian);
+    return width && height ? arena_printf(arena, "%ux%u %s", width, height, form->name)
+                           : form->name;
 }

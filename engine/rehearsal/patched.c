@@ -134,8 +134,9 @@ static bool reach(Rehearsal *rehearsal, const char *path, bool makes, Place *pla
             return refuse(rehearsal, path, "it lies in a cache, and those are never applied");
         if (makes && (is_last || !entry->now) &&
             ((errno = tree_denies(shadow, folder, W_OK)) ||
-             (!is_last && (errno = tree_add(shadow, folder, entry,
-                                            S_IFDIR | (ACCESSPERMS & ~shadow->umask), NULL)))))
+             (!is_last &&
+              (errno = tree_add(shadow, folder, entry,
+                                S_IFDIR | tree_masked(folder, ACCESSPERMS, shadow->umask), NULL)))))
             return refuse(rehearsal, path, strerror(errno));
         if (is_last) {
             *place = (Place){.node = entry->now, .folder = folder, .entry = entry};
@@ -165,10 +166,10 @@ static bool read_node(Rehearsal *rehearsal, const Step *step, Buf *bytes)
 }
 
 /* A file keeps its mode, but for whether those who may read it may run it. */
-static mode_t mode_after(const Step *step, mode_t umask)
+static mode_t mode_after(const Step *step)
 {
     mode_t wanted = step->file->new_mode;
-    mode_t mode = step->node ? step->node->info.st_mode : S_IFREG | (DEFFILEMODE & ~umask);
+    mode_t mode = step->node ? step->node->info.st_mode : S_IFREG | DEFFILEMODE;
     if (S_ISLNK(wanted ? wanted : mode))
         return S_IFLNK | ACCESSPERMS;
     if (!wanted)
@@ -205,7 +206,7 @@ static bool prepare(Rehearsal *rehearsal, Step *step)
     if (node && ((node->info.st_mode | file->old_mode | file->new_mode) & S_IFMT) !=
                     (node->link ? S_IFLNK : S_IFREG))
         return refuse(rehearsal, step->from, "it is of another type than the patch says");
-    step->mode = mode_after(step, rehearsal->shadow.umask);
+    step->mode = mode_after(step);
     if (node && !file->hunks.len && file->kind != PATCH_COPY)
         return file->kind || file->new_mode ||
                refuse(rehearsal, step->from, "it has no hunk for it");
@@ -269,7 +270,9 @@ static bool put(Rehearsal *rehearsal, const Step *step)
     if (node != there)
         tree_set(shadow, place.folder, place.entry, node);
     tree_touch(shadow, node);
-    node->info.st_mode = step->mode;
+    node->info.st_mode = step->node || node->link
+                             ? step->mode
+                             : S_IFREG | tree_masked(place.folder, step->mode, shadow->umask);
     if (!step->after.data || node->link)
         return true;
     int fd = (errno = contents_store(shadow, node, true))

@@ -28,12 +28,12 @@ static Strings environment(Rehearsal *rehearsal)
     VEC_PUSH(arena, &secret, "VISUAL"); /* which would outrank the EDITOR that a script sets */
     Strings all = variables_without(arena, &secret);
     const char *cache = in_home(rehearsal, ".cache");
-    const char *own[] = {"IN_CAGE=1",
-                         arena_printf(arena, "PWD=%s", rehearsal->request->start),
+    const char *own[] = {"IN_CAGE=1", arena_printf(arena, "PWD=%s", rehearsal->request->start),
                          arena_printf(arena, "XDG_CACHE_HOME=%s", cache),
-                         arena_printf(arena, "MPLCONFIGDIR=%s/matplotlib", cache),
-                         "MPLBACKEND=Agg",
+                         arena_printf(arena, "MPLCONFIGDIR=%s/matplotlib", cache), "MPLBACKEND=Agg",
                          "EDITOR=false", /* one would wait for keys until the time limit */
+                         /* With an empty cache, each would ask its index for a newer self. */
+                         "npm_config_update_notifier=false", "PIP_DISABLE_PIP_VERSION_CHECK=1",
                          "LOCALDOMAIN=."};
     for (size_t at = 0; at < ARRAY_LEN(own); at++)
         process_set_variable(arena, &all, own[at]);

@@ -14,8 +14,8 @@ Handler looking_by_kernel;
 Handler opening_open;
 /* Whether it is a folder outside that the plan lets the code read, and so list as it is. */
 bool opening_is_readable_way(const Call *call, const Node *node);
-/* What the caller's umask leaves of a mode. */
-mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode);
+/* What a new file of the caller's gets of a mode there. */
+mode_t opening_masked(Shadow *shadow, Call *call, const Place *place, mode_t mode);
 
 /* naming.c. A move has two places. */
 Handler naming_make, naming_remove, naming_rename, naming_link, naming_bind;

@@ -1,9 +1,15 @@
 /* Calls that change nothing. */
+#include "engine/base/file.h"
+#include "engine/base/proc.h"
+#include "engine/base/text.h"
 #include "engine/shadow/calls.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
+#include <sys/pidfd.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -85,6 +91,38 @@ Answer looking_get_folder(Shadow *shadow, Call *call, Place *place)
     return give(call, path, size, (int64_t)size);
 }
 
+/* The store's folder has only the names, and `find -inum` believes the numbers of a listing. Where
+ * the caller's descriptor cannot be borrowed, as under Docker's filter, those stay the store's. */
+static Answer list_with_numbers(Call *call, const Node *folder)
+{
+    enum { BUFFER = 2, ROOM = 3 };
+    pid_t thread = call->notice.thread;
+    const Tracee *caller = sandbox_thread(call->sandbox, thread);
+    const char *first =
+        caller && caller->leads ? NULL : proc_field(&call->arena, thread, "status", "\nTgid:");
+    AUTO_CLOSE int process = pidfd_open(first ? (pid_t)strtol(first, NULL, 10) : thread, 0);
+    AUTO_CLOSE int fd = pidfd_getfd(process, call_folder(call, false), 0);
+    if (fd < 0 || call->notice.call.nr != SYS_getdents64 || !notice_is_live(&call->notice))
+        return answer_continue();
+    struct dirent64 entries[128];
+    ssize_t size =
+        getdents64(fd, entries, MIN(sizeof entries, (unsigned)call_argument(call, ROOM)));
+    if (size <= 0)
+        return answer_result((int)size);
+    for (char *at = (char *)entries; at < (char *)entries + size;) {
+        struct dirent64 *listed = (void *)at;
+        const Entry *entry = map_get(&folder->entries, bytes_of(listed->d_name));
+        const Node *node = entry                              ? entry->now
+                           : text_equal(listed->d_name, "..") ? folder->folder
+                                                              : folder;
+        listed->d_ino = node ? node->info.st_ino : listed->d_ino;
+        at += listed->d_reclen;
+    }
+    return memory_write(&call->notice, call_argument(call, BUFFER), entries, (size_t)size)
+               ? answer_value(size)
+               : answer_return(EFAULT);
+}
+
 /* A listing of the real folder that is under way goes on: what changes meanwhile may be missed by
  * any listing. The kernel lists the store's folder in the order that it would have used. */
 Answer looking_list(Shadow *shadow, Call *call, Place *place)
@@ -99,7 +137,7 @@ Answer looking_list(Shadow *shadow, Call *call, Place *place)
     if (!cause && place->is_native &&
         !contents_swap(call, call_folder(call, false), folder->stored, true))
         cause = EBADF;
-    return cause ? answer_return(cause) : answer_continue();
+    return cause ? answer_return(cause) : list_with_numbers(call, folder);
 }
 
 /* Only a file in the store tells of its changes. */

@@ -76,16 +76,16 @@ Answer naming_make(Shadow *shadow, Call *call, Place *place)
     bool is_folder = text_starts(call->row->name, "mkdir");
     if (!is_folder && !place->cause && !place->node && place->wants_folder)
         cause = ENOENT;
-    if (is_folder) {
-        mode = S_IFDIR | opening_masked(shadow, call, value & (ACCESSPERMS | S_ISVTX));
-    } else if (text_starts(call->row->name, "mknod")) {
+    if (text_starts(call->row->name, "symlink")) {
+        cause = !memory_read_text(call->notice.thread, value, PATH_MAX, &link) ? errno
+                : link.size                                                    ? cause
+                                                                               : ENOENT;
+    } else if (!cause && is_folder) {
+        mode = S_IFDIR | opening_masked(shadow, call, place, value & (ACCESSPERMS | S_ISVTX));
+    } else if (!cause) {
         mode = (value & S_IFMT ? value & S_IFMT : S_IFREG) |
-               opening_masked(shadow, call, (mode_t)value);
-        cause = cause || S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? cause : EPERM;
-    } else if (!memory_read_text(call->notice.thread, value, PATH_MAX, &link)) {
-        cause = errno;
-    } else if (!link.size) {
-        cause = ENOENT;
+               opening_masked(shadow, call, place, (mode_t)value);
+        cause = S_ISREG(mode) || S_ISFIFO(mode) || S_ISSOCK(mode) ? 0 : EPERM;
     }
     return answer_return(cause ? cause
                                : tree_add(shadow, place->folder, place->entry, mode, link.data));
@@ -101,7 +101,7 @@ Answer naming_bind(Shadow *shadow, Call *call, Place *place)
     Answer answer = witness_pass(call);
     if (answer.kind == ANSWER_RETURN && !answer.error)
         answer.error = tree_add(shadow, place->folder, place->entry,
-                                S_IFSOCK | opening_masked(shadow, call, ACCESSPERMS), NULL);
+                                S_IFSOCK | opening_masked(shadow, call, place, ACCESSPERMS), NULL);
     return answer;
 }
 

@@ -8,16 +8,17 @@
 /* What an open file keeps of the flags, and what acts on a file that is there. */
 enum { KEPT_FLAGS = O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC | O_DIRECTORY };
 
-mode_t opening_masked(Shadow *shadow, Call *call, mode_t mode)
+mode_t opening_masked(Shadow *shadow, Call *call, const Place *place, mode_t mode)
 {
     enum { OCTAL = 8 };
     const Tracee *caller = sandbox_thread(call->sandbox, call->notice.thread);
     if (caller && caller->known.has_umask)
-        return mode & ALLPERMS & ~caller->known.umask;
+        return tree_masked(place->folder, mode, caller->known.umask);
     const char *mask = shadow->umask_varies
                            ? proc_field(&call->arena, call->notice.thread, "status", "\nUmask:")
                            : NULL;
-    return mode & ALLPERMS & ~(mask ? (mode_t)strtoul(mask, NULL, OCTAL) : shadow->umask);
+    return tree_masked(place->folder, mode,
+                       mask ? (mode_t)strtoul(mask, NULL, OCTAL) : shadow->umask);
 }
 
 static Answer give_contents(Shadow *shadow, Call *call, const Place *place, int without)
@@ -29,8 +30,9 @@ static Answer give_contents(Shadow *shadow, Call *call, const Place *place, int 
 static Answer create(Shadow *shadow, Call *call, Place *place)
 {
     int cause = naming_refuses_new(shadow, place);
-    mode_t mode = opening_masked(shadow, call, (mode_t)call_argument(call, call->row->value));
-    if (cause || (cause = tree_add(shadow, place->folder, place->entry, S_IFREG | mode, NULL)))
+    mode_t mode = (mode_t)call_argument(call, call->row->value);
+    if (cause || (cause = tree_add(shadow, place->folder, place->entry,
+                                   S_IFREG | opening_masked(shadow, call, place, mode), NULL)))
         return answer_return(cause);
     place->node = place->entry->now;
     return give_contents(shadow, call, place, O_DIRECTORY | O_TRUNC);

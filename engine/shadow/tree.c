@@ -8,7 +8,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <linux/xattr.h>
 #include <stdio.h>
+#include <sys/param.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -193,17 +198,46 @@ int tree_store(Shadow *shadow, Node *node)
     return 0;
 }
 
-Node *tree_make(Shadow *shadow, const Node *folder, mode_t mode, const char *link)
+static void learn_default(Node *folder)
+{
+    if (folder->knows_default || !folder->origin || folder->is_way)
+        return;
+    folder->knows_default = true;
+    struct {
+        struct posix_acl_xattr_header header;
+        struct posix_acl_xattr_entry entries[512];
+    } list;
+    ssize_t size = lgetxattr(folder->origin, XATTR_NAME_POSIX_ACL_DEFAULT, &list, sizeof list);
+    unsigned rights[ACL_OTHER + 1] = {0}, group = ACL_GROUP_OBJ;
+    for (size_t at = 0; (ssize_t)(sizeof list.header + at * sizeof *list.entries) < size; at++) {
+        rights[MIN(list.entries[at].e_tag, ACL_OTHER)] = list.entries[at].e_perm;
+        group = list.entries[at].e_tag == ACL_MASK ? ACL_MASK : group;
+        folder->has_default = true;
+    }
+    folder->default_mask =
+        ~(rights[ACL_USER_OBJ] << 6 | rights[group] << 3 | rights[ACL_OTHER]) & ACCESSPERMS;
+}
+
+mode_t tree_masked(Node *folder, mode_t mode, mode_t umask)
+{
+    learn_default(folder);
+    return mode & ALLPERMS & ~(folder->has_default ? (mode_t)folder->default_mask : umask);
+}
+
+Node *tree_make(Shadow *shadow, Node *folder, mode_t mode, const char *link)
 {
     if (!has_room_for_a_file(shadow, folder))
         return NULL;
+    learn_default(folder);
     bool inherits = folder->info.st_mode & S_ISGID;
     Node *node = ARENA_NEW(&shadow->arena, Node);
     *node = (Node){{.st_dev = folder->info.st_dev,
                     .st_gid = inherits ? folder->info.st_gid : shadow->group,
                     .st_mode = mode | (inherits && S_ISDIR(mode) ? S_ISGID : 0)},
                    .link = arena_strdup(&shadow->arena, link),
-                   .line = shadow->line};
+                   .line = shadow->line,
+                   .default_mask = folder->default_mask,
+                   .has_default = folder->has_default};
     if ((errno = tree_store(shadow, node)))
         return NULL;
     node->info.st_nlink = 0;

@@ -39,6 +39,9 @@ struct Node {
     size_t count; /* of the names that it has now, among those known */
 
     unsigned allowed : 3; /* what access() has granted for the real file */
+    /* What a folder's default access list takes from a new file's mode, in the umask's place. */
+    unsigned default_mask : 9;
+    bool knows_default : 1, has_default : 1;
     /* A folder that only leads to a rehearsed one or to a private place. Most of it is unknown. */
     bool is_way : 1;
     bool takes_new : 1;   /* such a folder in which new names are private, as /tmp */
@@ -118,8 +121,10 @@ int tree_load(Shadow *shadow, Node *folder);
 /* The node of an open file, whether that is the real one or the store's; or NULL. */
 Node *tree_identify(const Shadow *shadow, const struct stat *info);
 
+/* What a file that is made in this folder under this umask gets of a mode. */
+mode_t tree_masked(Node *folder, mode_t mode, mode_t umask);
 /* A new file with no name yet, that is to lie in this folder. NULL with errno set. */
-Node *tree_make(Shadow *shadow, const Node *folder, mode_t mode, const char *link);
+Node *tree_make(Shadow *shadow, Node *folder, mode_t mode, const char *link);
 /* The same, with this name. */
 int tree_add(Shadow *shadow, Node *folder, Entry *entry, mode_t mode, const char *link);
 /* Gives the name to this node, or with NULL to none. */

@@ -5,6 +5,7 @@
 #include "engine/change/loss/caches.h"
 #include "engine/change/loss/database.h"
 #include "engine/change/loss/duplicates.h"
+#include "engine/change/loss/format.h"
 #include "engine/change/loss/loaded.h"
 #include "engine/change/loss/repository.h"
 #include "engine/change/loss/table_file.h"
@@ -53,6 +54,8 @@ typedef struct {
     bool knows_gains[UNIT_COUNT];
     bool is_reader_slow;
     size_t new_databases;
+    const char *archive; /* the first that the changes write */
+    bool writes_files;
 } Judging;
 
 static void lose(Impact *impact, uint64_t amount, const char *what)
@@ -70,6 +73,28 @@ static void lose_file(Judging *judging, Case *each, const char *how)
                       wording_rough_size(judging->arena, size)));
 }
 
+static const char archive_endings[] = ".gz .bz2 .xz .zst .zip .tar .tgz .7z";
+
+static bool is_named_as_archive(const char *path)
+{
+    return text_is_among(text_or_empty(strrchr(path_base(path), '.')), archive_endings);
+}
+
+/* No archive is opened, so the reviewer is told where to look. */
+static const char *doubt_about(const Judging *judging, const char *gone)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *archive = judging->archive;
+    Strings endings = text_words(&arena, archive ? archive_endings : "", " ");
+    VEC_EACH (ending, &endings) {
+        const char *own = arena_printf(&arena, "%s%s", gone, *ending);
+        archive = map_get(&judging->future->placed, bytes_of(own)) ? own : archive;
+    }
+    if (archive)
+        return arena_printf(judging->scratch, "%s holds all of it", path_base(archive));
+    return judging->writes_files && is_named_as_archive(gone) ? "all of it was unpacked" : NULL;
+}
+
 static void judge_gone(Judging *judging, Case *each)
 {
     const char *moved = each->change->last_path;
@@ -83,13 +108,11 @@ static void judge_gone(Judging *judging, Case *each)
                            how);
     each->is_gone = true;
     lose_file(judging, each, how);
-    Strings endings = text_words(judging->scratch, heir ? "" : ".gz .bz2 .xz .zst .zip", " ");
-    VEC_EACH (ending, &endings)
-        if (map_get(&judging->future->placed,
-                    bytes_of(arena_printf(judging->scratch, "%s%s", each->old_path, *ending))))
-            each->impact->loss =
-                arena_printf(judging->arena, "%s, and whether %s%s holds all of it is not checked",
-                             how, path_base(each->old_path), *ending);
+    const char *doubt =
+        heir || each->change->is_secret ? NULL : doubt_about(judging, each->old_path);
+    if (doubt)
+        each->impact->loss =
+            arena_printf(judging->arena, "%s, and whether %s is not checked", how, doubt);
 }
 
 static bool is_database(Content content)
@@ -248,6 +271,10 @@ static void judge_bytes(Judging *judging, Case *each, Bytes before, Bytes after)
     before.size = MIN(before.size, MOST_EXACT);
     after.size = MIN(after.size, MOST_EXACT);
     judge_replaced(judging, each->impact, before, after, 2 + after.size / 4096);
+    const char *format = each->impact->loss ? NULL : format_lost(judging->scratch, before, after);
+    if (format)
+        lose_file(judging, each,
+                  arena_printf(judging->arena, "is written over with what is no %s", format));
 }
 
 static void judge_contents(Judging *judging, Case *each)
@@ -496,9 +523,15 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
             future->arena, &judging.cases,
             open_case(&judging, &changes->list.items[at], &impacts.of[at], &repositories, &caches));
     follow_moves(&judging);
-    VEC_EACH (each, &judging.cases)
+    VEC_EACH (each, &judging.cases) {
         if (each->change->after.place)
             *map_put(future->arena, &judging.by_path, bytes_of(each->path)) = each;
+        bool is_written =
+            each->counts && S_ISREG(each->change->after.mode) && !change_keeps_bytes(each->change);
+        judging.writes_files |= is_written;
+        if (is_written && !judging.archive && is_named_as_archive(each->path))
+            judging.archive = each->path;
+    }
     VEC_EACH (each, &judging.cases) {
         if (each->counts)
             judge_alone(&judging, each);

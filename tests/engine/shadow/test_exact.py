@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -120,6 +121,8 @@ PROGRAMS = {
     "descriptions": """{ stat -c %a -; chmod 600 notes; stat -c %a -; } <notes; touch new
         for name in notes new link; do stat -c %w $name | tr 0-9 n; done
         mkdir -p ~/.npm; cd ~/.npm; [ . -ef ~/.npm ] && echo x >made && ls && rm made""",
+    "inodes": """number=$(stat -c %i notes); touch new; mkdir many; (cd many; touch $(seq 2000))
+        find . -inum $number -exec mv {} found ';'; find many -inum $(stat -c %i many/77)""",
     "timers": f"""{PYTHON} -c 'if True:
         import os, signal
         signal.signal(signal.SIGALRM, lambda *_: None)
@@ -135,3 +138,20 @@ def test_programs(world, name):
     receipt = both_ways(world, project, PROGRAMS[name])
     assert receipt["run"]["exit"] == 0
     assert "inexact_rehearsal" not in {rule for rule, _, _ in found(receipt)}
+
+
+def test_a_default_access_list_takes_the_place_of_the_umask(world):
+    def fill(desk):
+        project(desk)
+        anyone = 2**32 - 1
+        entries = [(1, 7, anyone), (2, 7, 1234), (4, 5, anyone), (16, 7, anyone), (32, 0, anyone)]
+        os.setxattr(desk / "src", "system.posix_acl_default", struct.pack("<I", 2)
+                    + b"".join(struct.pack("<HHI", *entry) for entry in entries))
+
+    receipt = both_ways(world, fill, "mkdir -p src/a/b; touch c src/a/b/c; stat -c %a c src/a/b/c")
+    assert receipt["run"]["stdout"].endswith("\n660\n")
+
+
+def test_tools_are_told_not_to_ask_for_their_updates(world):
+    script = "printenv npm_config_update_notifier PIP_DISABLE_PIP_VERSION_CHECK"
+    assert world.rehearse("-c", script)["run"]["stdout"] == "false\n1\n"
