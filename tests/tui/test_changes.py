@@ -59,10 +59,11 @@ def test_a_block_offers_the_rehearsal_and_four_keys_apply_it(terminal, world, de
 
 def test_a_large_receipt_comes_after_its_row_and_is_decided_only_once_drawn(terminal, world, desk):
     many = "for n in range(2100):\n    open(f'{n:04}' + 'x' * 100, 'w').write('new')\n"
-    rehearse(terminal.start("tui", "--in", desk), many, "Changes 2100")
+    source = "# first\n" * 20 + many + "# last\n" * 20
+    rehearse(terminal.start("tui", "--in", desk), source, "Changes 2100", "22      open(")
     terminal.send(b"\x1bOR\x1b[18~")
     terminal.wait("Held for review", "came before this receipt was drawn")
-    terminal.wait("[x]")
+    terminal.wait("[x]", "22      open(")
     terminal.press("F4", "Overview", "[x]")
     terminal.press("Enter", "[x]", without=["Overview", "Opening"])
     terminal.press("F3", "Held for review", "[x]")

@@ -60,8 +60,12 @@ bool browser_finish(void *state, bool at_rest)
 {
     AUTO_ERROR Error error = {0};
     Browser *browser = state;
-    if (!browser->put_off)
-        return review_finish(state, at_rest);
+    if (!browser->put_off) {
+        bool worked = review_finish(state, at_rest);
+        if (worked && browser->focus != BROWSE_SOURCE)
+            preview_follow(&browser->preview, &browser->review);
+        return worked;
+    }
     if (browser->put_off == PUT_OFF_OPENING) {
         browser->put_off = PUT_OFF_NOTHING;
         pager_free(&browser->review.console->notice);

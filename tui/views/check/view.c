@@ -228,7 +228,9 @@ static void refresh(Console *console, void *view, bool entered)
 static bool finish(void *view, bool at_rest)
 {
     bool worked = review_finish(view, at_rest);
-    if (at_rest && !worked)
+    if (worked)
+        follow_finding(view);
+    else if (at_rest)
         check_view_keep_standby(view);
     return worked;
 }

@@ -89,5 +89,6 @@ void take_back_offer(Console *console, void *state)
     dialog->arena = own;
     own = (Arena){0};
     pager_lines(&dialog->body, 0, ROLE_MUTED, "A hold waits again. History has older ones.");
+    dialog->width = DIALOG_WIDTH;
     dialog->decides = true;
 }
