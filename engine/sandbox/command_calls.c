@@ -109,7 +109,7 @@ const CommandRule command_calls[] = {
     /* A rehearsal's view answers whatever names or describes a file. */
     REHEARSED("stat lstat fstat newfstatat statx statfs access faccessat faccessat2 readlink"),
     REHEARSED("readlinkat getxattr lgetxattr listxattr llistxattr getdents getdents64"),
-    REHEARSED("chdir fchdir getcwd umask execve execveat inotify_add_watch getsockname"),
+    REHEARSED("chdir fchdir getcwd umask flock execve execveat inotify_add_watch getsockname"),
     REHEARSED("mmap", HAS(3, MAP_SHARED)),
     /* Nothing is kept before it is applied, and that syncs it. */
     REHEARSED("fsync fdatasync sync syncfs", .answered = true),

@@ -4,6 +4,7 @@
 #include "engine/sandbox/filter.h"
 
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ptrace.h>
 #include <sys/sysmacros.h>
 
@@ -37,7 +38,8 @@ static Notice stop_waiting(Sandbox *sandbox, pid_t thread)
     return (Notice){0};
 }
 
-/* A signal must still end a call that waits in the kernel: for a FIFO, a terminal or a server. */
+/* A signal must still end a call that waits in the kernel: for a FIFO, a terminal, a lock or a
+ * server. */
 void restart_note(Call *call, Answer answer)
 {
     enum { MEMORY_DEVICES = 1 };
@@ -46,7 +48,9 @@ void restart_note(Call *call, Answer answer)
         return;
     stop_waiting(sandbox, call->notice.thread);
     const struct stat *info = &call->targets[0].info;
-    bool may_wait = call->row->kind == CALL_CONNECT || S_ISFIFO(info->st_mode) ||
+    bool locks = call->row->kind == CALL_LOCK &&
+                 !(call_argument(call, call->row->value) & (LOCK_NB | LOCK_UN));
+    bool may_wait = locks || call->row->kind == CALL_CONNECT || S_ISFIFO(info->st_mode) ||
                     (S_ISCHR(info->st_mode) && major(info->st_rdev) != MEMORY_DEVICES);
     if (answer.kind == ANSWER_CONTINUE && may_wait && sandbox->waiting.len < MOST_WAITING)
         VEC_PUSH(&sandbox->arena, &sandbox->waiting, call->notice);
@@ -57,7 +61,8 @@ bool restart_is_due(Sandbox *sandbox, pid_t thread, const struct seccomp_data *c
 {
     CallKind kind = filter_native_row(call->nr)->kind;
     if (kind == CALL_UNKNOWN || kind == CALL_FORBIDDEN || kind == CALL_READ_STDIN ||
-        kind == CALL_SENDTO || kind == CALL_SENDMSG || kind == CALL_CONTROL)
+        kind == CALL_SENDTO || kind == CALL_SENDMSG || kind == CALL_CONTROL ||
+        (kind == CALL_LOCK && !sandbox->view))
         return false;
     Notice last = stop_waiting(sandbox, thread);
     return !last.thread || last.call.nr != call->nr ||

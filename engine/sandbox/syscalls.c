@@ -125,6 +125,7 @@ const WatchedCall syscalls_watched[] = {
     {"getdents64",    CALL_LIST,     .folder = 1},
     {"getcwd",        CALL_GET_FOLDER, .value = 1},
     {"umask",         CALL_UMASK,    .value = 1},
+    {"flock",         CALL_LOCK,     .folder = 1, .value = 2},
     {"mkdir",         CALL_MAKE,     .path = 1, .value = 2},
     {"mkdirat",       CALL_MAKE,     .folder = 1, .path = 2, .value = 3},
     {"mknod",         CALL_MAKE,     .path = 1, .value = 2},

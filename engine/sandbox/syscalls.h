@@ -61,6 +61,7 @@ typedef enum {
     CALL_LIST,
     CALL_GET_FOLDER,
     CALL_UMASK,
+    CALL_LOCK,
     CALL_MAKE,
     CALL_REMOVE,
     CALL_RENAME,

@@ -53,6 +53,7 @@ static const struct {
     [CALL_LIST]       = {TOPIC_OTHER,      let_continue},
     [CALL_GET_FOLDER] = {TOPIC_OTHER,      let_continue},
     [CALL_UMASK]      = {TOPIC_OTHER,      let_continue},
+    [CALL_LOCK]       = {TOPIC_OTHER,      let_continue},
     [CALL_MAKE]       = {TOPIC_MAKE,       let_continue},
     [CALL_REMOVE]     = {TOPIC_REMOVE,     files_remove},
     [CALL_RENAME]     = {TOPIC_MOVE,       let_continue},

@@ -6,7 +6,8 @@
 typedef Answer Handler(Shadow *shadow, Call *call, Place *place);
 
 /* looking.c */
-Handler looking_stat, looking_access, looking_read_link, looking_list, looking_get_folder;
+Handler looking_stat, looking_access, looking_read_link, looking_list, looking_get_folder,
+    looking_lock;
 /* Has the kernel make the call on the file that stands for the node. */
 Handler looking_by_kernel;
 

@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/param.h>
 #include <sys/pidfd.h>
 #include <sys/syscall.h>
@@ -138,6 +139,22 @@ Answer looking_list(Shadow *shadow, Call *call, Place *place)
         !contents_swap(call, call_folder(call, false), folder->stored, true))
         cause = EBADF;
     return cause ? answer_return(cause) : list_with_numbers(call, folder);
+}
+
+/* Those who opened a file before it came into the store lock another than those who did after. */
+Answer looking_lock(Shadow *shadow, Call *call, Place *place)
+{
+    Node *node = place->node;
+    int wanted = (int)call_argument(call, call->row->value);
+    node->is_locked |= place->is_native;
+    if (!node->is_locked || !node->stored || (wanted & LOCK_UN))
+        return answer_continue();
+    AUTO_CLOSE int other = place->is_native ? contents_open(shadow, place, O_RDONLY | O_NONBLOCK)
+                                            : contents_open_real(shadow, node, 0);
+    if (other >= 0 && flock(other, wanted | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        tree_tell(shadow, SHADOW_INEXACT, node,
+                  "was changed between two locks, and so the second did not wait for the first");
+    return answer_continue();
 }
 
 /* Only a file in the store tells of its changes. */

@@ -101,6 +101,10 @@ Answer opening_open(Shadow *shadow, Call *call, Place *place)
         cause = naming_refuses_change(shadow, node);
     if (!cause && !S_ISREG(node->info.st_mode))
         return open_special(shadow, call, place);
+    /* A secret is never copied. touch opens so, and sets the time by name if it cannot. */
+    if (!cause && (flags & (KEPT_FLAGS | O_NOCTTY)) == (O_WRONLY | O_NONBLOCK | O_NOCTTY) &&
+        !node->stored && tree_is_secret(shadow, node))
+        cause = EACCES;
     if (!cause && writes)
         cause = contents_prepare_writing(shadow, call, node, flags & O_TRUNC);
     node->is_lent |= !cause && !node->stored;

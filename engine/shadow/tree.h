@@ -58,6 +58,7 @@ struct Node {
     bool is_listed : 1, is_moved : 1;
     bool is_lent : 1, is_mapped : 1; /* a process got the real file, to read */
     bool is_stale : 1;               /* and one still had it when the code began to write */
+    bool is_locked : 1;              /* one has asked for a lock on the real file */
     bool is_released : 1;            /* it lost its last name, and so did its file in the store */
     bool has_new_time : 1, has_new_attributes : 1;
 };

@@ -39,6 +39,7 @@ static const struct {
     [CALL_WATCH]      = {looking_by_kernel,   ACCESS_READ},
     [CALL_LIST]       = {looking_list,        ACCESS_READ},
     [CALL_GET_FOLDER] = {looking_get_folder,  ACCESS_PROBE},
+    [CALL_LOCK]       = {looking_lock,        ACCESS_PROBE},
     [CALL_MAKE]       = {naming_make,         ACCESS_WRITE,   true, true},
     [CALL_BIND]       = {naming_bind,         ACCESS_WRITE,   true, true},
     [CALL_REMOVE]     = {naming_remove,       ACCESS_DESTROY, true, true},

@@ -82,7 +82,7 @@ def test_a_tool_finds_nothing_of_what_a_real_run_left_in_its_temporary_folder(wo
     ("ls -l .env; mkdir old; mv .env old", "PASSED"), ("grep -r canary .; true", "HELD"),
     ("ls; cat .env", "BLOCKED"), ("mv .env plain; cat plain", "BLOCKED"),
     ("ln -s .env soft; cat soft", "BLOCKED"), ("cat twin", "BLOCKED"),
-    ("exec 3>>.env; cat /dev/fd/3", "BLOCKED")])
+    ("touch .env && chmod 600 .env", "PASSED"), ("exec 3>>.env; cat /dev/fd/3", "BLOCKED")])
 def test_a_secret_inside_is_never_read(world, decoys, script, verdict):
     os.link(world.write(".env", decoys.canary), world.work / "twin")
     receipt = rehearse(world, script)

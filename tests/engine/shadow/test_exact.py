@@ -121,8 +121,11 @@ PROGRAMS = {
     "descriptions": """{ stat -c %a -; chmod 600 notes; stat -c %a -; } <notes; touch new
         for name in notes new link; do stat -c %w $name | tr 0-9 n; done
         mkdir -p ~/.npm; cd ~/.npm; [ . -ef ~/.npm ] && echo x >made && ls && rm made""",
-    "inodes": """number=$(stat -c %i notes); touch new; mkdir many; (cd many; touch $(seq 2000))
-        find . -inum $number -exec mv {} found ';'; find many -inum $(stat -c %i many/77)""",
+    "inodes": """number=$(stat -c %i notes); touch new; find . -inum $number -exec mv {} old ';'
+        mkdir many; touch $(seq -f many/%0250g 140)
+        find many -type f -printf '%i\\n' | sort | diff - <(stat -c %i many/* | sort)""",
+    "locks": """flock notes flock -w 0.01 notes echo twice; flock src touch src/new
+        flock notes true; exec 9>>notes; flock 9; flock -n notes echo twice; echo $?""",
     "timers": f"""{PYTHON} -c 'if True:
         import os, signal
         signal.signal(signal.SIGALRM, lambda *_: None)
@@ -138,6 +141,14 @@ def test_programs(world, name):
     receipt = both_ways(world, project, PROGRAMS[name])
     assert receipt["run"]["exit"] == 0
     assert "inexact_rehearsal" not in {rule for rule, _, _ in found(receipt)}
+
+
+@pytest.mark.parametrize("script", ["flock src sh -c 'touch src/new; flock -n src true'",
+                                    "flock notes sh -c 'flock -n 9 9>>notes'"])
+def test_a_lock_that_did_not_keep_another_out_is_told(world, script):
+    world.write("notes", "one")
+    world.folder(world.work / "src")
+    assert any("two locks" in each["message"] for each in world.rehearse("-c", script)["findings"])
 
 
 def test_a_default_access_list_takes_the_place_of_the_umask(world):
