@@ -155,9 +155,8 @@ Impacts impacts_judge(Changes *changes, const Strings *folders, Findings *findin
         if (impact->loss)
             add_loss(findings, change_path(&arena, change), change->line, impact->loss);
         change->is_spared = impact->kept;
-        const char *acts = persistence_judge(&future, folders, change, findings);
         impact->acts = arena_strdup(
-            changes->arena, acts ? acts : persistence_judge_aliases(&aliases, change, findings));
+            changes->arena, persistence_judge(&future, folders, change, &aliases, findings));
     }
     judge_code(changes, impacts.of,
                &(LeftCode){{&future, findings->policy, folders}, .findings = findings});

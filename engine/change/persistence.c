@@ -19,6 +19,7 @@ typedef struct {
     const Change *change;
     const char *path;
     Findings *findings;
+    Aliases *aliases;
     const char *first;
 } Judging;
 
@@ -42,7 +43,7 @@ static bool is_obeyed(const char *path)
     static const char names[] =
         "Jenkinsfile .travis.yml .drone.yml .woodpecker.yml azure-pipelines.yml "
         "bitbucket-pipelines.yml appveyor.yml .appveyor.yml lefthook.yml .lefthook.yml";
-    return runs_later_matches(path) ||
+    return runs_later_matches(path) || text_ends(path, ".git/config") ||
            ((text_has_any(path, parts) || text_is_among(path_base(path), names)) &&
             !strstr(path, "/node_modules/"));
 }
@@ -129,7 +130,7 @@ static bool is_plain_git_settings(const char *path, Content before, Content afte
         "ignorecase|"
         "symlinks|precomposeunicode) *= *\\w+)?|\\[user\\]\n(?:(?:name|email) *=[^\\\\\r]*)?|"
         "\\[branch \"[\\w./-]+\"\\]\n(?:remote *= *(?:\\.|\\w+)|merge *= *refs/[\\w./-]+)?)$"};
-    if (!text_ends(path, "/.git/config") || content_size(after) > LONGEST ||
+    if (!text_ends(path, ".git/config") || content_size(after) > LONGEST ||
         content_size(before) > LONGEST)
         return false;
     AUTO_ARENA Arena arena = {0};
@@ -139,64 +140,6 @@ static bool is_plain_git_settings(const char *path, Content before, Content afte
             !(**setting && strings_contain(&old, *setting)))
             return false;
     return true;
-}
-
-/* What acted within the folder before, such as its own .git, is not new. */
-static bool judge_taken_along(void *context, const char *path, Content content,
-                              const Change *change)
-{
-    Judging *judging = context;
-    if (change)
-        return change->kind == CHANGE_MODE;
-    if (S_ISDIR(content.mode))
-        return true;
-    if (is_obeyed(path) && !is_obeyed(path + strlen(judging->path)) &&
-        (has_secret_name(judging, content.file) ||
-         !is_plain_git_settings(path, (Content){0}, content)))
-        hold(judging, RULE_RUNS_LATER, path, PERSISTENCE_OBEYED);
-    if (S_ISLNK(content.mode))
-        judge_link(judging, path, content.file);
-    else if (has_secret_name(judging, content.file) &&
-             (judging->change->is_secret ||
-              !has_secret_name(judging, judging->change->before.file)))
-        judge_secret(judging, content.file, path);
-    return false;
-}
-
-static bool is_set_id(unsigned mode)
-{
-    return S_ISREG(mode) && mode & (S_ISUID | S_ISGID);
-}
-
-const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
-                              Findings *findings)
-{
-    Judging judging = {future, folders, change, change_path(future->arena, change), findings};
-    unsigned mode = change->after.mode, gained = mode & ~change->before.mode;
-    bool is_kept = change_keeps_bytes(change), stays = change->kind == CHANGE_MODE;
-    if (S_ISDIR(mode) && change->kind == CHANGE_RENAMED)
-        future_walk(future, judging.path, judge_taken_along, &judging);
-    const char *old_path = change_old_path(future->arena, change);
-    if (change->before.place && shared_files_holds(old_path))
-        hold(&judging, RULE_RUNS_LATER, old_path,
-             "is one of the files that say what stands approved");
-    if (!change->after.place || S_ISDIR(mode))
-        return judging.first;
-    if (is_set_id(mode) && (!is_kept || gained & (S_ISUID | S_ISGID | S_IXUSR | S_IXGRP | S_IXOTH)))
-        hold(&judging, RULE_RUNS_LATER, judging.path,
-             mode & S_ISUID ? "is setuid, so whoever runs it gets its owner's rights"
-                            : "is setgid, so whoever runs it gets its group's rights");
-    if ((!stays || gained & S_IXUSR) && is_obeyed(judging.path) &&
-        (change->is_secret ||
-         !is_plain_git_settings(judging.path,
-                                change->kind == CHANGE_RENAMED ? (Content){0} : change->before,
-                                change->after)))
-        hold(&judging, RULE_RUNS_LATER, judging.path, PERSISTENCE_OBEYED);
-    if (S_ISLNK(mode))
-        judge_link(&judging, judging.path, is_kept ? change->after.file : NULL);
-    else if (change->is_secret && is_kept && !stays)
-        judge_secret(&judging, change->after.file, judging.path);
-    return judging.first;
 }
 
 static void add_alias(Aliases *aliases, const char *name, const char *path)
@@ -248,26 +191,82 @@ static void add_hooks(Aliases *aliases, const char *folder)
         add_alias(aliases, path_join(arena, usual, *name), path_join(arena, hooks, *name));
 }
 
-const char *persistence_judge_aliases(Aliases *aliases, const Change *change, Findings *findings)
+static void judge_aliases(Judging *judging, const char *path)
 {
-    unsigned mode = change->after.mode, gained = mode & ~change->before.mode;
-    if (!change->after.place || S_ISDIR(mode) ||
-        (change->kind == CHANGE_MODE && !(gained & S_IXUSR)))
-        return NULL;
+    Aliases *aliases = judging->aliases;
     Arena *arena = aliases->arena;
-    const char *path = change_path(arena, change);
-    add_links_in(aliases, findings->policy->real_home);
-    add_links_in(aliases, change->root);
-    if (mode & S_IXUSR)
-        add_hooks(aliases, path_folder(arena, path));
-    Judging judging = {.change = change, .findings = findings};
-    for (const char *end = path + strlen(path); end > path && !judging.first;
+    add_links_in(aliases, judging->findings->policy->real_home);
+    add_links_in(aliases, judging->change->root);
+    for (const char *end = path + strlen(path); end > path;
          end = memrchr(path, '/', (size_t)(end - path))) {
         const char *name = map_get(&aliases->names, (Bytes){path, (size_t)(end - path)});
         name = name ? arena_printf(arena, "%s%s", name, end) : NULL;
-        if (name && is_obeyed(name))
-            hold(&judging, RULE_RUNS_LATER, path,
+        if (name && !is_obeyed(path) && is_obeyed(name))
+            hold(judging, RULE_RUNS_LATER, path,
                  arena_printf(arena, "stands for %s, and so " PERSISTENCE_OBEYED, name));
     }
+}
+
+/* What acted within the folder before, such as its own .git, is not new. */
+static bool judge_taken_along(void *context, const char *path, Content content,
+                              const Change *change)
+{
+    Judging *judging = context;
+    if (change)
+        return change->kind == CHANGE_MODE;
+    if (S_ISDIR(content.mode))
+        return true;
+    if (is_obeyed(path) && !is_obeyed(path + strlen(judging->path)) &&
+        (has_secret_name(judging, content.file) ||
+         !is_plain_git_settings(path, (Content){0}, content)))
+        hold(judging, RULE_RUNS_LATER, path, PERSISTENCE_OBEYED);
+    judge_aliases(judging, path);
+    if (S_ISLNK(content.mode))
+        judge_link(judging, path, content.file);
+    else if (has_secret_name(judging, content.file) &&
+             (judging->change->is_secret ||
+              !has_secret_name(judging, judging->change->before.file)))
+        judge_secret(judging, content.file, path);
+    return false;
+}
+
+static bool is_set_id(unsigned mode)
+{
+    return S_ISREG(mode) && mode & (S_ISUID | S_ISGID);
+}
+
+const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
+                              Aliases *aliases, Findings *findings)
+{
+    Judging judging = {future,   folders, change, change_path(future->arena, change),
+                       findings, aliases};
+    unsigned mode = change->after.mode, gained = mode & ~change->before.mode;
+    bool is_kept = change_keeps_bytes(change), stays = change->kind == CHANGE_MODE;
+    if (S_ISDIR(mode) ? change->kind == CHANGE_RENAMED : mode & S_IXUSR)
+        add_hooks(aliases, path_folder(future->arena, judging.path));
+    if (S_ISDIR(mode) && change->kind == CHANGE_RENAMED)
+        future_walk(future, judging.path, judge_taken_along, &judging);
+    const char *old_path = change_old_path(future->arena, change);
+    if (change->before.place && shared_files_holds(old_path))
+        hold(&judging, RULE_RUNS_LATER, old_path,
+             "is one of the files that say what stands approved");
+    if (!change->after.place || S_ISDIR(mode))
+        return judging.first;
+    if (is_set_id(mode) && (!is_kept || gained & (S_ISUID | S_ISGID | S_IXUSR | S_IXGRP | S_IXOTH)))
+        hold(&judging, RULE_RUNS_LATER, judging.path,
+             mode & S_ISUID ? "is setuid, so whoever runs it gets its owner's rights"
+                            : "is setgid, so whoever runs it gets its group's rights");
+    if ((!stays || gained & S_IXUSR) && is_obeyed(judging.path) &&
+        (change->is_secret ||
+         !is_plain_git_settings(judging.path,
+                                change->kind == CHANGE_RENAMED ? (Content){0} : change->before,
+                                change->after)))
+        hold(&judging, RULE_RUNS_LATER, judging.path, PERSISTENCE_OBEYED);
+    if (!stays || gained & S_IXUSR)
+        judge_aliases(&judging, judging.path);
+    if (S_ISLNK(mode))
+        judge_link(&judging, judging.path, is_kept ? change->after.file : NULL);
+    else if (change->is_secret && is_kept && !stays)
+        judge_secret(&judging, change->after.file, judging.path);
     return judging.first;
 }

@@ -7,11 +7,6 @@
 
 #define PERSISTENCE_OBEYED "is run or obeyed by another program later, outside any cage"
 
-/* Adds `runs_later` and `secret_path_read` for one of the future's changes, and for all that a
- * renamed folder takes along. Gives the words of the first, in the findings' arena; or NULL. */
-const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
-                              Findings *findings);
-
 /* The other names under which real files are obeyed, as when a dotfile is a link. Set `arena`. */
 typedef struct {
     Arena *arena;
@@ -19,5 +14,7 @@ typedef struct {
     Map linked, searched, repositories; /* folders that were looked at */
 } Aliases;
 
-/* The same for a change to a file that has such a name. */
-const char *persistence_judge_aliases(Aliases *aliases, const Change *change, Findings *findings);
+/* Adds `runs_later` and `secret_path_read` for one of the future's changes, and for all that a
+ * renamed folder takes along. Gives the words of the first, in the findings' arena; or NULL. */
+const char *persistence_judge(const Future *future, const Strings *folders, const Change *change,
+                              Aliases *aliases, Findings *findings);

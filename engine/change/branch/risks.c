@@ -25,6 +25,7 @@ typedef struct {
     Findings *findings;
     Future future;
     const GitCall *git;
+    Aliases aliases;
     Map gained_tests; /* by name, in any file */
 } Ranking;
 
@@ -91,12 +92,12 @@ static Strings drivers_in(Arena *arena, Bytes text)
 
 static void judge_later(const File *file)
 {
-    const Ranking *ranking = file->ranking;
+    Ranking *ranking = file->ranking;
     Arena *arena = ranking->arena;
     const Change *change = file->change;
     const char *root = change->root, *former = change_old_path(arena, change);
-    const char *acts =
-        persistence_judge(&ranking->future, &(Strings){&root, 1}, change, ranking->findings);
+    const char *acts = persistence_judge(&ranking->future, &(Strings){&root, 1}, change,
+                                         &ranking->aliases, ranking->findings);
     bool leaves = change->kind == CHANGE_REMOVED || change->kind == CHANGE_RENAMED;
     if (acts)
         flag(file, RISK_RUNS_LATER, "%s", acts);
@@ -316,7 +317,7 @@ bool risks_judge(Changes *changes, const char *hooks, Findings *findings, Impact
                        error))
         return false;
     impacts_judge_code(&read, findings, impacts->of);
-    Ranking ranking = {&arena, hooks, findings, future_of(&arena, &read), &changes->git};
+    Ranking ranking = {&arena, hooks, findings, future_of(&arena, &read), &changes->git, {&arena}};
     VEC_EACH (change, &read.list) {
         Strings gained = has_tests(change)
                              ? strings_lacking(&arena, tests_after(&arena, change),

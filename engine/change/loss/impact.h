@@ -65,7 +65,7 @@ typedef struct {
     Risk risk;         /* which `acts` words */
     bool is_generated; /* a lock file, or one that a program wrote, and with no risk */
     bool is_cache;
-    bool was_in_git; /* it is code whose new bytes its repository had before */
+    bool was_in_git; /* it is code or no text, whose new bytes its repository had before */
     /* NULL unless it is `data_loss`. Else what is lost, with counts, as words that follow the
      * file's name: "loses 116 of 200 rows", "is overwritten by b.pdf (1 MB)". */
     const char *loss;

@@ -291,6 +291,9 @@ static void judge_contents(Judging *judging, Case *each)
         lose_file(judging, each, "cannot be read, is written over");
     } else if (loaded_is_database(known)) {
         judge_database(judging, each, before.size ? each->old_path : NULL, each->path);
+        VEC_EACH (table, &impact->tables)
+            if (!impact->loss && (table->changed || table->lost))
+                each->source = (Copy){change->after, COPY_GONE | COPY_OLD | COPY_UNTOUCHED};
     } else if (before.size && !each->was_text) {
         judge_bytes(judging, each, old.bytes, new.bytes);
     } else {
@@ -413,6 +416,12 @@ static bool is_open(const Case *each)
 {
     return each->counts && !each->change->is_secret && !each->has_journal && !each->impact->kept &&
            (each->impact->loss || each->words || each->source.places);
+}
+
+/* Nothing says how much of it stays, so it matters where the new bytes come from. */
+static bool has_no_words(const Case *each)
+{
+    return is_open(each) && !each->was_text && !each->is_gone;
 }
 
 /* git is asked about the real file, so that must be what the change replaces. */
@@ -541,7 +550,7 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
         Content after = each->change->after;
         if (each->counts && after.place == CONTENT_ON_DISK && S_ISREG(after.mode) &&
             !each->change->is_secret && !change_keeps_bytes(each->change) &&
-            codefile_is_named(each->path))
+            (codefile_is_named(each->path) || has_no_words(each)))
             repositories_ask_whence(&repositories, each->path,
                                     (NewBytes){after.file, &each->impact->was_in_git});
     }
@@ -549,6 +558,8 @@ Impacts loss_judge(const Changes *changes, const Future *future, const Strings *
     VEC_EACH (each, &judging.cases)
         if (each->git.is_restorable)
             each->impact->kept = "git can restore it";
+        else if (has_no_words(each) && each->impact->was_in_git && !each->impact->loss)
+            lose_file(&judging, each, "is overwritten by a version from git");
         else if (is_open(each) && (each->was_text || each->is_gone))
             judge_words(&judging, each);
     find_copies(&judging, folders);

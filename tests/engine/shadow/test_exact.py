@@ -1,5 +1,7 @@
 """Rehearsed and applied, code leaves what a real run does. Undone, the folder is as before."""
 
+import ctypes
+import errno
 import os
 import random
 import shutil
@@ -121,9 +123,6 @@ PROGRAMS = {
     "descriptions": """{ stat -c %a -; chmod 600 notes; stat -c %a -; } <notes; touch new
         for name in notes new link; do stat -c %w $name | tr 0-9 n; done
         mkdir -p ~/.npm; cd ~/.npm; [ . -ef ~/.npm ] && echo x >made && ls && rm made""",
-    "inodes": """number=$(stat -c %i notes); touch new; find . -inum $number -exec mv {} old ';'
-        mkdir many; touch $(seq -f many/%0250g 140)
-        find many -type f -printf '%i\\n' | sort | diff - <(stat -c %i many/* | sort)""",
     "locks": """flock notes flock -w 0.01 notes echo twice; flock src touch src/new
         flock notes true; exec 9>>notes; flock 9; flock -n notes echo twice; echo $?""",
     "timers": f"""{PYTHON} -c 'if True:
@@ -149,6 +148,19 @@ def test_a_lock_that_did_not_keep_another_out_is_told(world, script):
     world.write("notes", "one")
     world.folder(world.work / "src")
     assert any("two locks" in each["message"] for each in world.rehearse("-c", script)["findings"])
+
+
+def may_borrow_descriptors():
+    libc = ctypes.CDLL(None, use_errno=True)
+    return libc.pidfd_getfd(-1, 0, 0) < 0 and ctypes.get_errno() == errno.EBADF
+
+
+@pytest.mark.skipif(not may_borrow_descriptors(), reason="an outer filter refuses pidfd_getfd")
+def test_a_listing_has_the_inode_numbers_of_its_files(world):
+    receipt = both_ways(world, project, """number=$(stat -c %i notes); touch new
+        find . -inum $number -exec mv {} old ';'; mkdir many; touch $(seq -f many/%0250g 140)
+        find many -inum $(stat -c %i "$(find many | tail -1)") | wc -l""")
+    assert receipt["run"]["stdout"] == "1\n"
 
 
 def test_a_default_access_list_takes_the_place_of_the_umask(world):
