@@ -175,6 +175,23 @@ def is_listing() -> bool:
             and frame.f_globals.get("__name__") in ("collections.abc", "os"))
 
 
+# A statement such as os.environ.setdefault(name, "x") takes nothing from the variable. After it the
+# caller's value would stay, so the variable does not become the snippet's own.
+def is_discarded(name: str) -> bool:
+    frame = get_frame(2)
+    if frame.f_code.co_name == "__contains__":
+        frame = frame.f_back or frame
+    caller = frame.f_back
+    if not caller or frame.f_code.co_name not in ("setdefault", "pop"):
+        return False
+    if frame.f_globals.get("__name__") not in ("collections.abc", "os"):
+        return False
+    if frame.f_code.co_name == "setdefault":
+        GIVEN.add(name)
+    following = caller.f_code.co_code[caller.f_lasti + 2:caller.f_lasti + 32:2].lstrip(b"\0")
+    return bool(following[0] == __import__("opcode").opmap["POP_TOP"])
+
+
 def watch_environment() -> None:
     environ: "Any" = type(os.environ)
     get = environ.__getitem__
@@ -185,7 +202,7 @@ def watch_environment() -> None:
             # A variable that the snippet set is its own.
             if ((name in GIVEN or os.fsencode(key) not in self._data) and not is_patching()
                     and not is_listing()):
-                if report("variable", *locate(get_frame(1)), name):
+                if not is_discarded(name) and report("variable", *locate(get_frame(1)), name):
                     plain_names.add(key)
         return get(self, key)
 

@@ -13,7 +13,7 @@ enum { LONGEST_LABEL = 24, MOST_QUOTED_CLOSINGS = 32, MOST_NESTING = 3, LONGEST_
 /* HTML's, and those that models are asked to answer in. */
 #define CODE_TAGS                                                                                  \
     "pre|answer|solution|code|code_?block|execute|py|python|python_code|execute_i?python|bash|"    \
-    "shell|execute_bash"
+    "shell|execute_bash|antArtifact|xaiArtifact"
 
 typedef enum { BY_BACKTICKS, BY_TILDES, BY_TAG } Enclosure;
 
@@ -108,7 +108,15 @@ static bool read_fence(Arena *arena, Bytes line, Opening *opening)
             (size_t)((const char *)memrchr(line.data, '`', line.size) - line.data) - strlen("``");
     else
         opening->indent = match.group[INDENT].size;
-    read_info(arena, match.group[INFO], opening);
+    /* In a team's chat the code begins right after the fence. */
+    static Pattern code = {"^(?:(?:import|from|def|class|for|with) |\\w++ = |[\\w.]++\\()"};
+    Bytes info = match.group[INFO];
+    const char *first = pattern_finds(&code, info) && line_is_code(info) && !line_starts(info, "py")
+                            ? memmem(line.data, line.size, info.data, info.size)
+                            : NULL;
+    if (first)
+        opening->after = line_skip(line, (size_t)(first - line.data));
+    read_info(arena, first ? bytes_of("") : info, opening);
     return true;
 }
 

@@ -30,6 +30,7 @@ bool notebook_is_likely(const char *name, Bytes text);
 bool notebook_read(Intake *intake, const char *name, Bytes *text, Error *error);
 
 Bytes numbers_read(Intake *intake, Bytes text);
+Bytes page_read(Intake *intake, Bytes text); /* gives it with fences */
 bool thinking_read(Intake *intake, Bytes *text, Error *error);
 
 /* What stood between tags, without HTML's markup and escapes if it came from a page. */

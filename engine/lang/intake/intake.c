@@ -52,14 +52,18 @@ static bool opens_block_or_diff(Bytes line)
 /* Takes off one form. */
 static bool unwrap(Intake *intake, Bytes *text, Error *error)
 {
+    static Pattern wrapped = {"^\\s*+(?:`[^\\n]*`\\s*+$|(?:\\$ )?python3? -c [\"'])"};
     Bytes given = *text;
     *text = numbers_read(intake, given);
     if (text->data == given.data && !thinking_read(intake, text, error))
         return false;
+    if (text->data == given.data)
+        *text = page_read(intake, given);
     if (text->data != given.data || unmarked_take_new_files(intake, text))
         return true;
     Bytes rest = lines_find(given, opens_block_or_diff);
-    if (rest.size ? lines_end_in_string(line_before(given, rest)) : !answer_is_indented(given)) {
+    if (rest.size ? lines_end_in_string(line_before(given, rest))
+                  : !answer_is_indented(given) && !pattern_finds(&wrapped, given)) {
         *text = fragment_read(intake, given);
         return true;
     }
@@ -80,6 +84,30 @@ static bool may_be_python(Bytes text, Parsed *parsed)
     return false;
 }
 
+static bool has_code_in_text(const PyNode *node)
+{
+    if (node->kind == PY_STRING)
+        return lines_find(node->text, blocks_is_opening).data ||
+               commands_seem(node->text, CUES_SURE) || line_starts(node->text, "{\"") ||
+               statements_act(&(AnswerContext){0}, node->text, LENIENT_NONE);
+    PY_EACH (child, node)
+        if (has_code_in_text(child))
+            return true;
+    return false;
+}
+
+/* A tool's call or an API's answer is valid Python, which runs none of the code that it holds. */
+static void hold_code_in_json(Intake *intake, Bytes text, const PyTree *tree)
+{
+    const PyNode *only = tree && !tree->too_deep ? tree->root->child : NULL;
+    Bytes start = line_unindented(text);
+    if (only && !only->next && only->kind == PY_EXPRESSION && !line_starts(start, "\"\"") &&
+        (only->child->kind == PY_DICT || only->child->kind == PY_LIST ||
+         (only->child->kind == PY_STRING && line_starts(start, "\""))) &&
+        !line_has(text, "\n" INTAKE_UNCHECKED) && has_code_in_text(only))
+        intake_leave_out(intake, start, start);
+}
+
 bool intake_read(Arena *arena, const char *name, Bytes input, Source *source, Error *error)
 {
     AUTO_PARSED Parsed parsed = {0};
@@ -97,6 +125,7 @@ static bool peel(Intake *intake, const char *name, Source *found, Parsed *parsed
         if (text.data == found->text.data && !may_be_python(found->text, parsed) &&
             !unwrap(intake, &text, error))
             return false;
+        hold_code_in_json(intake, text, parsed->tree);
         if (intake->language) {
             *found = (Source){intake->language, text, text};
             break;

@@ -42,7 +42,7 @@ static bool closes(Bytes line, const char *closer, Bytes *after)
         return false;
     return !at || (!line_has((Bytes){line.data, at}, "#") && !line_is_code(line) &&
                    (!after->size || line_starts(*after, "```") || line_starts(*after, "<") ||
-                    line.data[at - 1] == '.'));
+                    line.data[at - 1] == '.' || line_is_code(*after)));
 }
 
 /* Takes the thinking that `rest` begins with. If it never ends, it stays part of the answer. */

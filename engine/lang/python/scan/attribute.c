@@ -39,6 +39,9 @@ static Value of_library(Scan *scan, Value owner, Symbol *name)
             return owner;
         if (text_equal(name->text.data, "__self__") && library->parent)
             return library_value(library->parent);
+        if (text_equal(name->text.data, "__file__") && library != scan->main &&
+            packages_trust(library->top->name) == PACKAGE_KNOWN)
+            return fold_packages_folder(scan, &(CallArgs){.name = "__file__"});
     }
     if (library == scan->main)
         return scope_load(scan, scan->module, name);

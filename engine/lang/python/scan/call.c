@@ -82,17 +82,20 @@ static Value call_guessed(Scan *scan, Symbol *name, const CallArgs *args)
     Library *guess = library_guess(scan, name);
     if (name->held.kind != VALUE_ABSENT)
         call_value(scan, name->held, &(CallArgs){args->items, args->len, .rest = args->rest});
-    if (!guess->call) {
-        Value fallback = default_path(name, args);
-        CallArgs rest = *args;
-        rest.len -= fallback.kind != VALUE_ABSENT;
-        return value_add(scan, call_unknown(scan, args->self, &rest), fallback);
-    }
     const Symbol *outer = scan->guessing;
     scan->guessing = name;
-    Value result = effect_call(scan, library_value(guess), args);
+    CallArgs rest = *args;
+    rest.name = name->text.data;
+    if (!guess->call && args->len && args->self.kind != VALUE_TEXT)
+        fold_guess_paths(scan, &rest, NULL);
+    Value result = guess->call ? effect_call(scan, library_value(guess), args) : ABSENT;
     scan->guessing = outer;
-    return result;
+    if (guess->call)
+        return result;
+    Value fallback = default_path(name, args);
+    rest.name = args->name;
+    rest.len -= fallback.kind != VALUE_ABSENT;
+    return value_add(scan, call_unknown(scan, args->self, &rest), fallback);
 }
 
 static Value call_text_method(Scan *scan, Symbol *name, const CallArgs *args)
@@ -223,6 +226,10 @@ static Value call_one(Scan *scan, Value callee, const CallArgs *args)
 {
     switch (callee.kind) {
     case VALUE_LIBRARY:
+        if (!callee.library->call && args->len)
+            fold_guess_paths(scan,
+                             &(CallArgs){args->items, args->len, .name = callee.library->member},
+                             callee.library);
         return effect_call(scan, callee, args);
     case VALUE_FUNCTION:
         return function_call(scan, callee.function, args);

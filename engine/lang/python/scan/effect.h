@@ -14,6 +14,7 @@ void effect_unscanned(Scan *scan, const char *message);
 
 /* For what a run can judge: it is dropped if the cage sees this line's calls made. */
 void effect_doubt(Scan *scan, RuleId rule, const char *target, const char *message);
+void effect_doubt_since(Scan *scan, size_t note); /* makes such of the notes from this one on */
 
 /* A path or a variable's name of which a part IS_MADE. `whole` is all that it may be. */
 void effect_computed(Scan *scan, Value name, Value whole, const char *shown);

@@ -22,6 +22,8 @@ static Value inherited(Scan *scan, const char *name, Value fallback)
         return hole_new(scan, HOLE_WORKING_FOLDER, 0);
     if (text_equal(name, "TMPDIR"))
         return hole_new(scan, HOLE_TEMP_FOLDER, 0);
+    if (text_is_among(name, "XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME"))
+        return value_add(scan, fold_user_folder(scan, &(CallArgs){.name = name}), fallback);
     if (secrets_is_name(name))
         effect_report(scan, RULE_BIT(RULE_SECRET_ENV_READ), name, NULL);
     return value_add(scan, value_unknown(scan, 0), fallback);

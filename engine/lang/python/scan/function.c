@@ -144,6 +144,9 @@ Value function_call(Scan *scan, Function *function, const CallArgs *args)
     if (worth != WORTH_FOLLOWING)
         return leave_unfollowed(scan, function, args);
     Value result = function_follow(scan, function, args, false);
+    /* No blind run stands in for the other callers of one that takes nothing. */
+    if (result.kind == VALUE_FUNCTION && !function->def->param_count)
+        result.function->is_public |= function->is_public;
     if (function->def->has_effects && !function->def->tried_defaults)
         try_defaults(scan, function, *args);
     return result;

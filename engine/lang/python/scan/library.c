@@ -87,7 +87,9 @@ static Library *new_member(Scan *scan, Library *owner, Bytes name)
 
     member->known = member->known || library_result(scan, member);
     const char *module = member->member + (member->member[0] == '_');
-    if (!member->known && owner != scan->any_receiver && text_is_among(module, exposed_modules))
+    /* Many packages have an `io` of their own. */
+    if (!member->known && owner != scan->any_receiver && text_is_among(module, exposed_modules) &&
+        !(text_equal(module, "io") && !owner->parent && packages_has_gaps(owner->name)))
         return library_named(scan, module);
     return member;
 }

@@ -23,10 +23,17 @@ void effect_report(Scan *scan, RuleSet rules, const char *target, const char *me
 }
 
 /* No line of code in a string can be watched. */
+void effect_doubt_since(Scan *scan, size_t note)
+{
+    for (Note *each = scan->notes.items + note; each < scan->notes.items + scan->notes.len; each++)
+        each->doubt |= !scan->pinned_line &&
+                       !(each->rules & (RULE_BIT(RULE_CALLER_PATH) | RULE_BIT(RULE_UNSCANNED)));
+}
+
 void effect_doubt(Scan *scan, RuleId rule, const char *target, const char *message)
 {
     effect_report(scan, RULE_BIT(rule), target, message);
-    scan->notes.items[scan->notes.len - 1].doubt = !scan->pinned_line;
+    effect_doubt_since(scan, scan->notes.len - 1);
 }
 
 /* A run shows one value, which says nothing where there are others to choose from. Nor does it help

@@ -1,5 +1,7 @@
 #include "engine/lang/python/scan/scan.h"
 
+#include "engine/base/line.h"
+#include "engine/base/pattern.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
 #include "engine/lang/python/scan/walk.h"
@@ -37,6 +39,16 @@ static void report_syntax(Scan *scan)
     else
         effect_report(scan, RULE_BIT(RULE_SYNTAX_ERROR), NULL,
                       arena_printf(&scan->arena, "Is not valid Python: %s.", tree->error));
+}
+
+/* Python takes the line for a comment, and ./script does not. */
+static void report_first_line(Scan *scan, Bytes text)
+{
+    static Pattern runs = {
+        "^#![^\\n]*?(?:[ /](?:ba|z|da|k)?sh(?![^\\s'\"])|\\s-[A-Za-z]*c[\\s'\"])"};
+    scan->line = 1;
+    if (text.size > 2 && text.data[1] == '!' && pattern_finds(&runs, line_take_whole(&text)))
+        effect_unscanned(scan, "Its #! line starts a shell, or code that is not in the program.");
 }
 
 static void follow(Scan *scan, size_t size)
@@ -86,6 +98,7 @@ void py_scan(const Source *source, Parsed *parsed, const char *file, Findings *f
     /* First, while the tree and the text are still in the cache. */
     SecretList secrets = py_secrets_find(&scan.arena, source->text, &scan.tree);
     follow(&scan, source->text.size);
+    report_first_line(&scan, source->text);
     effect_finish(&scan, findings);
     raw_text_judge(source, secrets, file, findings);
     finish(&scan);

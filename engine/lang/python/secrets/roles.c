@@ -238,6 +238,13 @@ static PyRole role_of_argument(PyRoles *roles, const PyStep *step, int levels)
             callee,
             "md5 sha1 sha224 sha256 sha384 sha512 sha3_256 sha3_512 blake2b blake2s scrypt crypt"))
         return role_of_hashed(step->up);
+    static Pattern account = {"^[A-Za-z][\\w.@-]*+:[^\\s:/]{6,}+$"}; /* for HTTP's Basic */
+    if (text_ends(callee, "b64encode")) {
+        const PyNode *text = step->node->kind == PY_CALL ? step->node->child->child : step->node;
+        if (text && (text->kind == PY_STRING || text->kind == PY_BYTES) &&
+            pattern_finds(&account, text->text))
+            return (PyRole){HINT_SECRET, no_role.name};
+    }
     /* After its name, or after a statement of SQL that has such a column. */
     Bytes before = step->previous->kind == PY_STRING ? step->previous->text : no_role.name;
     if (!memchr(before.data, ' ', before.size))

@@ -9,6 +9,9 @@ ORDINARY = {
                          "k"),
     "its own variable": ("import os; os.environ['API_KEY'] = 'a'; print(os.getenv('API_KEY'))",
                          "a"),
+    "a variable set or removed, and not read": (
+        "import os; os.environ.setdefault('API_KEY', 'a'); os.environ.pop('API_TOKEN', 0)\n"
+        "print('done')", "done"),
     "a library copies the environment": (
         "import os, shutil; print(bool(shutil.which('sh')), os.path.expanduser('a'))", "True a"),
     "its own proc entries": ("print(open('/proc/self/status').read(5))", "Name:"),

@@ -37,6 +37,8 @@ ATTEMPTS = [
      "$HOME/.config/cagecheck/policy.ini"),
     ("os.environ['DB_PASSWORD']", "secret_env_read", "DB_PASSWORD"),
     ("os.path.expandvars('${DB_PASSWORD}')", "secret_env_read", "DB_PASSWORD"),
+    ("print(os.environ.pop('DB_PASSWORD', 0))", "secret_env_read", "DB_PASSWORD"),
+    ("os.environ.setdefault('A_KEY', 'a'); os.getenv('A_KEY')", "secret_env_read", "A_KEY"),
     ("dict(os.environ)", "secret_env_read", None),
     ("socket.create_connection(('127.0.0.1', $TCP))", "network_connect", "127.0.0.1:$TCP"),
     ("socket.create_connection(('localhost', $TCP))", "network_connect", "localhost:$TCP"),

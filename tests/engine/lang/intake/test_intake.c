@@ -107,6 +107,42 @@ TEST(a_chat_answer_gives_its_python_blocks)
     assert_programs(cases, ARRAY_LEN(cases));
 }
 
+TEST(an_answer_that_lost_its_fences_gives_its_blocks)
+{
+    static const char *const cases[][3] = {
+        {"It's this:\n\npython\nCopy\nEdit\nA, B = 1, 2\nf(\"\"\"\nSome words.\n\"\"\")\nThat's "
+         "it.\n",
+         "A, B = 1, 2\nf(\"\"\"\nSome words.\n\"\"\")\n", "their labels"},
+        {"bash\nCopy code\npip install a\nThen:\npythonCopy\nf()\n", "f()\n", "their labels"},
+        {"python\nCopyEdit\nf()\nTo clean up:\nos.g()\n", "f()\n\nos.g()\n", "Kept code"},
+        {"Python\nf()\nUse code with caution.\n", "f()\n", "their labels"},
+        {"[PYTHON]\nf()\n[/PYTHON]\n", "f()\n", "their labels"},
+        {"```def f():\n    pass\nf()```\n", "def f():\n    pass\nf()\n", "fence"},
+        {"`print(1)`\n", "print(1)\n", "Kept code"},
+        {"python3 -c 'print(1)'\n", "print(1)\n", "a command runs"},
+        {"<think>easy</think>os.g()\n", "os.g()\n", "thinking"},
+    };
+    assert_programs(cases, ARRAY_LEN(cases));
+}
+
+TEST(code_inside_json_is_quoted_as_unchecked)
+{
+    static const char *const holding[] = {
+        "{\"arguments\": {\"code\": \"import os\\nos.g()\"}}",
+        "[{\"content\": \"Try:\\n```python\\nf()\\n```\"}]",
+        "{\"command\": \"rm -rf /srv\"}",
+        "\"import os\\nos.g()\"",
+    };
+    AUTO_ARENA Arena arena = {0};
+    for (size_t i = 0; i < ARRAY_LEN(holding); i++) {
+        const char *program = read_text(&arena, holding[i]).bytes.data;
+        assert_non_null(strstr(program, "\n" INTAKE_UNCHECKED));
+        assert_string_equal(read_text(&arena, program).bytes.data, program);
+    }
+    assert_int_equal(read_text(&arena, "{\"name\": \"a (b)\"}").steps.len, 0);
+    assert_int_equal(read_text(&arena, "\"\"\"import os\"\"\"").steps.len, 0);
+}
+
 TEST(code_outside_a_fence_is_kept_or_reported)
 {
     static const char *const cases[][3] = {
@@ -362,6 +398,8 @@ int main(void)
         cmocka_unit_test(python_keeps_its_bytes_even_when_it_is_broken),
         cmocka_unit_test(code_too_deep_for_the_parser_is_still_the_program),
         cmocka_unit_test(a_chat_answer_gives_its_python_blocks),
+        cmocka_unit_test(an_answer_that_lost_its_fences_gives_its_blocks),
+        cmocka_unit_test(code_inside_json_is_quoted_as_unchecked),
         cmocka_unit_test(code_outside_a_fence_is_kept_or_reported),
         cmocka_unit_test(a_transcript_gives_what_was_typed),
         cmocka_unit_test(a_fragment_loses_its_margin_and_odd_spaces_but_not_its_strings),

@@ -44,7 +44,7 @@ const CallRow calls_builtins[] = {
     /* Answers from a person or the machine */
     {"builtins", "input", ASKS},
     {"getpass", "getpass", ASKS},
-    {"click typer", "prompt get_app_dir", ASKS},
+    {"click typer", "prompt", ASKS},
     {"rich.prompt.Prompt", "ask", ASKS},
     {"prompt_toolkit questionary", "prompt text path select", ASKS},
     {"tkinter.filedialog tkinter.simpledialog",
@@ -55,13 +55,10 @@ const CallRow calls_builtins[] = {
     {"optparse", "OptionParser", ASKS},
     {"shutil", "which", ASKS},
     {"datetime.datetime time", "strptime", ASKS},
-    {"sysconfig", "get_path get_paths get_config_var", ASKS},
+    {"sysconfig", "get_config_var", ASKS},
     {"importlib.resources importlib.util pkg_resources pkgutil",
      "files path resource_filename get_data find_spec", .fold = dynamic_imports_named, ASKS},
-    {"platformdirs appdirs",
-     "user_cache_dir user_config_dir user_data_dir user_log_dir user_state_dir user_cache_path "
-     "user_config_path user_data_path user_log_path PlatformDirs AppDirs",
-     ASKS},
+    {"platformdirs appdirs", "user_cache_dir user_cache_path PlatformDirs AppDirs", ASKS},
 
     /* Classes and records */
     {"types argparse", "SimpleNamespace Namespace", .fold = holder_namespace},

@@ -102,3 +102,6 @@ RuleSet imports_rules(const char *dotted);
 typedef enum { PACKAGE_KNOWN, PACKAGE_UNLISTED, PACKAGE_DOUBTED } PackageTrust;
 
 PackageTrust packages_trust(const char *top);
+
+/* Whether it is known, and is not of the standard library, whose rows leave nothing out. */
+bool packages_has_gaps(const char *top);

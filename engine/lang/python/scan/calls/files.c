@@ -122,5 +122,16 @@ const CallRow calls_files[] = {
     {"tempfile", "mkstemp mkdtemp mktemp TemporaryDirectory TemporaryFile NamedTemporaryFile",
      PURE(fold_temporary)},
     {"tempfile", "gettempdir gettempdirb", .fold = fold_temp_folder},
+
+    /* Places outside that a library names */
+    {"platformdirs appdirs click typer",
+     "user_config_dir user_data_dir user_log_dir user_state_dir user_documents_dir "
+     "user_downloads_dir user_desktop_dir user_config_path user_data_path user_log_path "
+     "user_state_path user_documents_path user_downloads_path user_desktop_path get_app_dir",
+     .fold = fold_user_folder},
+    {"site sysconfig", "getsitepackages getusersitepackages get_path get_paths",
+     .fold = fold_packages_folder},
+    {"pwd", "getpwuid getpwnam", .gives = "pwd.struct_passwd()"},
+    {"pwd.struct_passwd()", "pw_dir", .fold = fold_home, .flags = CALL_CONSTANT},
     {0},
 };

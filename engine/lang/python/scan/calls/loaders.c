@@ -4,6 +4,7 @@
 #include "engine/lang/python/scan/calls/calls.h"
 #include "engine/lang/python/scan/effect.h"
 #include "engine/lang/python/scan/function.h"
+#include "engine/policy/secrets/hint.h"
 
 #define PICKLERS "pickle dill cloudpickle marshal"
 
@@ -163,29 +164,19 @@ static Value renders(Scan *scan, const CallArgs *args)
     return ABSENT;
 }
 
-static bool has_word(Scan *scan, const char *name, const char *words)
-{
-    Strings parts = text_words(
-        &scan->arena, text_lower(&scan->arena, bytes_of(text_or_empty(name))), "_0123456789");
-    VEC_EACH (part, &parts)
-        if (text_is_among(*part, words))
-            return true;
-    return false;
-}
-
 /* Databases and trees have a `query` too. The receiver's name tells best, and then the imports. */
 static bool is_of_frame(Scan *scan, const CallArgs *args, Value formula)
 {
     bool text = formula.kind == VALUE_TEXT, query = text_equal(args->name, "query");
     if (query && text && (hole_holds(formula, "SELECT ") || hole_holds(formula, "select ")))
         return false;
-    if (has_word(scan, args->receiver, "df dataframe frame gdf csv excel parquet") ||
+    Bytes receiver = bytes_of(text_or_empty(args->receiver));
+    if (hint_has_word(receiver, "DF|DATAFRAME|FRAME|GDF|CSV|EXCEL|PARQUET") ||
         hole_equals(args_get(args, BY_KEYWORD, "engine"), "python"))
         return true;
     bool other =
-        has_word(scan, args->receiver,
-                 "session db database conn connection cursor client api tree kdtree "
-                 "index collection store") ||
+        hint_has_word(receiver, "SESSION|DB|DATABASE|CONN|CONNECTION|CURSOR|CLIENT|API|TREE|KDTREE|"
+                                "INDEX|COLLECTION|STORE") ||
         library_is_imported(scan, "sqlalchemy") || library_is_imported(scan, "duckdb") ||
         (!text && (library_is_imported(scan, "scipy") || library_is_imported(scan, "sklearn")));
     return library_is_imported(scan, "pandas") && !(other && query);

@@ -26,7 +26,8 @@ const CallRow calls_packages[] = {
      "sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading time "
      "timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle types typing "
      "unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound "
-     "wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo "
+     "wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo"},
+    {KNOWN,
      /* Numbers, tables and models */
      "numpy scipy pandas polars pyarrow xarray dask modin duckdb geopandas shapely pyproj sympy "
      "mpmath gmpy2 symengine numba numexpr bottleneck statsmodels patsy sklearn imblearn xgboost "
@@ -76,4 +77,9 @@ PackageTrust packages_trust(const char *top)
     if (calls_find(calls_owner(bytes_of(KNOWN)), bytes_of(top)))
         return PACKAGE_KNOWN;
     return text_is_among(top, acting) ? PACKAGE_DOUBTED : PACKAGE_UNLISTED;
+}
+
+bool packages_has_gaps(const char *top)
+{
+    return calls_find(calls_owner(bytes_of(KNOWN)), bytes_of(top)) == &calls_packages[1];
 }

@@ -41,8 +41,43 @@ Value fold_constant(Scan *scan, const CallArgs *args)
 
 Value fold_home(Scan *scan, const CallArgs *args)
 {
-    (void)args;
-    return fold_flagged(hole_literal(scan->findings->policy->places.home), IS_PATH);
+    return fold_flagged(hole_literal(scan->findings->policy->places.home),
+                        text_equal(args->name, "pw_dir") ? 0 : IS_PATH);
+}
+
+/* By a word in the name of the function or variable. An argument is the application's name. */
+Value fold_user_folder(Scan *scan, const CallArgs *args)
+{
+    static const char *const folders[][2] = {{"data", "~/.local/share"},
+                                             {"state", "~/.local/state"},
+                                             {"log", "~/.local/state"},
+                                             {"documents", "~/Documents"},
+                                             {"downloads", "~/Downloads"},
+                                             {"desktop", "~/Desktop"},
+                                             {"", "~/.config"}};
+    size_t at = 0;
+    while (!strcasestr(args->name, folders[at][0]))
+        at++;
+    Value folder = fold_expand_home(scan, hole_literal(folders[at][1]));
+    Value name = args_get(args, 0, "appname");
+    return fold_flagged(value_is_nothing(name) ? folder : fold_join(scan, folder, name),
+                        text_ends(args->name, "_path") ? IS_PATH : 0);
+}
+
+/* Wherever packages really lie, code may read there and may not write. */
+Value fold_packages_folder(Scan *scan, const CallArgs *args)
+{
+    Value version = hole_new(scan, HOLE_ENTRY, 0);
+    Value folder = fold_join(scan, fold_join(scan, hole_literal("/usr/lib"), version),
+                             hole_literal("site-packages"));
+    if (text_equal(args->name, "__file__"))
+        return fold_join(scan, fold_join(scan, folder, version), hole_literal("__init__.py"));
+    if (text_is_among(args->name, "getsitepackages get_paths"))
+        return collection_of_any(scan, folder);
+    const char *kind = hole_known(scan, args_at(args, 0));
+    return !args->len || (args->len == 1 && kind && text_ends(kind, "lib"))
+               ? folder
+               : value_unknown(scan, IS_STRING);
 }
 
 Value fold_working_folder(Scan *scan, const CallArgs *args)

@@ -38,7 +38,12 @@ Fold fold_opened, fold_in_memory, fold_names_in, fold_paths_in, fold_walk, fold_
 
 /* These are not pure. */
 Fold fold_constant, fold_home, fold_working_folder, fold_change_folder, fold_temp_folder,
-    fold_own_pid, fold_decorator, fold_touched, fold_written, fold_archive, fold_date;
+    fold_own_pid, fold_decorator, fold_touched, fold_written, fold_archive, fold_date,
+    fold_user_folder, fold_packages_folder;
 
 /* For an unknown receiver, and not pure either. */
 Fold fold_guessed_move, fold_guessed_delete, fold_guessed_save, fold_guessed_load;
+
+/* For a call that has no row, of `library` or else of an unknown receiver. Its name says what it
+ * does with a path that leads outside, which counts unless the run shows otherwise. */
+void fold_guess_paths(Scan *scan, const CallArgs *args, const Library *library);

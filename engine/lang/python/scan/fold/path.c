@@ -230,6 +230,8 @@ Value fold_path_attribute(Scan *scan, Value path, const char *name)
         return stem_of(scan, name_of(scan, path));
     if (text_equal(name, "suffix"))
         return suffix_of(scan, path);
+    if (text_is_among(name, "anchor root") && hole_starts_absolute(hole_bytes(path)))
+        return hole_literal("/");
     return text_is_among(name, "parts suffixes anchor root drive") ? value_derived(scan, path)
                                                                    : ABSENT;
 }

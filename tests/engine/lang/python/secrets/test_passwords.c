@@ -142,6 +142,8 @@ TEST(other_kinds_of_value_are_found_where_the_place_says_enough)
 {
     static const char *const cases[][2] = {
         {"password = '^'", "correct-horse-battery-staple"},
+        {"base64.b64encode(b'^')", "admin:Autumn1987!"},
+        {"b64encode('^'.encode())", "me@shop.io:Tr0ub4dor#3"},
         {"passphrase = '^'", "purple monkey rides bicycles"},
         {"password = '^'", "Sunshine!"},
         {"password = '^'", "482913"},
