@@ -1,5 +1,6 @@
 #include "app/feedback.h"
 
+#include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/finding/remedies.h"
 #include "engine/policy/secrets/secrets.h"
@@ -12,18 +13,22 @@ static void add_line(Buf *out, const char *lead, const char *untrusted)
     text_add_visible(out, bytes_of(untrusted), false);
 }
 
-static void add_findings(Arena *arena, const WordedFindings *findings, Buf *out)
+/* An agent works in a clone, and cannot reach the user's own checkout by its path. */
+static void add_findings(Arena *arena, const Receipt *receipt, const WordedFindings *findings,
+                         Buf *out)
 {
+    const char *top = receipt_branch(receipt) ? receipt->rehearsal->start : NULL;
     VEC_EACH (worded, findings) {
         const Finding *finding = worded->finding;
         buf_printf(out, "\n%td. %s (%s)", worded - findings->items + 1, rule_get(finding->rule)->id,
                    finding->action == ACTION_BLOCK ? "blocks" : "holds");
         add_line(out, ", ", worded->place);
-        add_line(out, ": ", finding->target);
+        add_line(out, ": ",
+                 top && finding->target ? path_from(finding->target, top) : finding->target);
         add_line(out, "\n   Code: ", worded->code);
         add_line(out, "\n   Problem: ", finding->message);
         buf_printf(out, "\n   Instead: %s\n",
-                   rule_alternative(arena, rule_get(finding->rule), remedy_flags));
+                   wording_alternative(arena, receipt, finding, remedy_flags));
     }
 }
 
@@ -74,9 +79,10 @@ void feedback_write(const Feedback *feedback, FeedbackReader reader, Buf *out)
     const Record *record = feedback->record;
     const WordedFindings *findings = &feedback->findings;
     const CommentList *comments = &feedback->comments;
-    if (record)
+    if (record) {
         add_verdict(&arena, record, findings->len, out);
-    add_findings(&arena, findings, out);
+        add_findings(&arena, &record->receipt, findings, out);
+    }
     buf_add_text(out, comments->len ? "\nMy comments:\n" : "");
     VEC_EACH (comment, comments) {
         add_line(out, "\n- On ", comments_place_name(&arena, comment->place));

@@ -125,6 +125,8 @@ static const char *guard_file(Effects *effects, const FileEffect *file, const Gu
     if (shell_has_gap(file->name) && (text_ends(file->name, "/cagecheck/policy.ini") ||
                                       strstr(file->name, "/cagecheck/audit.db")))
         return arena_printf(arena, "change the policy or the database (%s)", file->name);
+    if (text_ends(file->name, GAP "/cagecheck"))
+        return "change the hook's program";
     return is_named_as_settings(arena, file->name) || is_named_as_settings(arena, file->path)
                ? guard_settings(arena, file, file->path)
                : NULL;

@@ -108,6 +108,18 @@ static bool read_file(const Call *call)
     return path;
 }
 
+static bool read_files(const Call *call)
+{
+    Arena *arena = &call->effects->arena;
+    const json_t *list = json_object_get(call->fields, "include");
+    Strings words = text_words(arena, "cat --", " ");
+    for (size_t at = 0; at < json_array_size(list); at++)
+        VEC_PUSH(arena, &words,
+                 absolute(call, text_or_empty(json_string_value(json_array_get(list, at)))));
+    call->effects->command = text_shell_line(arena, &words);
+    return true;
+}
+
 /* Unless it gives only names, a search shows the lines of all that is under its path. */
 static bool read_search(const Call *call)
 {
@@ -214,6 +226,7 @@ static const struct {
     {"ApplyPatch", read_any_patch},
     {"Delete", read_delete},
     {"Read read_file", read_file},
+    {"read_many_files", read_files},
     {"Grep grep_search", read_search},
     /* Their command or script only leads to other calls, which come here in their turn. */
     {"SlashCommand Skill Workflow", read_nothing},

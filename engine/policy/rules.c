@@ -149,10 +149,11 @@ static const Rule rules[RULE_COUNT] = {
          "The code removes or writes over a file, and its bytes, words, rows or commits stand "
          "nowhere else afterwards. In the cage that was a copy; for real, they would be gone.",
          "Write to a new name, or approve it if the old content is not needed."},
-    [RULE_RUNS_LATER] = {"runs_later", ACTION_HOLD, "Leaves something that acts later on its own.",
-                         "Git hooks, CI workflows, editors' tasks, shell profiles and setuid "
-                         "programs run outside any cage, when you no longer think of this code.",
-                         "Read that file, and approve it only if you meant it to be there."},
+    [RULE_RUNS_LATER] =
+        {"runs_later", ACTION_HOLD, "Leaves something that acts later on its own.",
+         "Git hooks, CI workflows, editors' tasks, shell profiles and setuid "
+         "programs run outside any cage, when you no longer think of this code.",
+         "Leave it out unless it is meant. Whoever approves it should read it first."},
     [RULE_INEXACT] =
         {"inexact_rehearsal", ACTION_HOLD, "Did something that a rehearsal cannot make exact.",
          "A real run could leave other changes than those shown. Applying writes just those shown.",

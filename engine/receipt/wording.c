@@ -105,7 +105,8 @@ static const char *instead_in_rehearsal(Arena *arena, const Receipt *receipt,
 }
 
 /* The rules' own alternatives are worded for Python. */
-static const char *instead_in_shell(const Receipt *receipt, const WordedFinding *worded)
+const char *wording_alternative(Arena *arena, const Receipt *receipt, const Finding *finding,
+                                RemedyTerms terms)
 {
     static const char *const alternatives[RULE_COUNT] = {
         [RULE_SECRET_PATH_READ] = "Leave that file out. For the names of settings, read an example "
@@ -123,12 +124,12 @@ static const char *instead_in_shell(const Receipt *receipt, const WordedFinding 
         [RULE_HARDCODED_SECRET] =
             "Let the program read it from a variable. If it is real, revoke it.",
     };
-    const Finding *finding = worded->finding;
     const Language *language =
         finding->file ? language_of_name(finding->file)
                       : codefile_language(text_or_empty(receipt->name), receipt->source);
-    return language == &language_shell && alternatives[finding->rule] ? alternatives[finding->rule]
-                                                                      : worded->instead;
+    return language == &language_shell && alternatives[finding->rule]
+               ? alternatives[finding->rule]
+               : rule_alternative(arena, rule_get(finding->rule), terms);
 }
 
 /* A receipt of an earlier release holds lines for secrets too. */
@@ -187,8 +188,7 @@ WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerm
     }
     VEC_EACH (each, &worded) {
         each->why = finding_message(arena, each->finding, terms);
-        each->instead = rule_alternative(arena, rule_get(each->finding->rule), terms);
-        each->instead = instead_in_shell(receipt, each);
+        each->instead = wording_alternative(arena, receipt, each->finding, terms);
         if (receipt->kind == RECEIPT_REHEARSAL && !receipt_branch(receipt))
             each->instead = instead_in_rehearsal(arena, receipt, each, terms);
         if (each->finding->rule == RULE_MISSING_MODULE && each->finding->remedy == REMEDY_PROJECT)

@@ -22,6 +22,10 @@ typedef VEC(WordedFinding) WordedFindings;
 /* Those that block or hold, worst first. */
 WordedFindings wording_findings(Arena *arena, const Receipt *receipt, RemedyTerms terms);
 
+/* What to write instead, in the language of the file that has the finding. */
+const char *wording_alternative(Arena *arena, const Receipt *receipt, const Finding *finding,
+                                RemedyTerms terms);
+
 const char *wording_place(Arena *arena, const Finding *finding); /* as WordedFinding has it */
 
 /* Gives each finding its `code`, for one that is to outlive the source. */

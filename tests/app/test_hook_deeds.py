@@ -44,7 +44,8 @@ def test_careless_commands_are_stopped(agent, world, token):
 
 def test_advice_is_in_the_language_of_the_deed(agent, world):
     assert "tempfile" not in refused(agent.shell(f"rm -r {world.outside}"), "mktemp -d")
-    refused(agent.shell(f"python -c 'import shutil; shutil.rmtree(\"{world.outside}\")'"), "tempfile")
+    code = f'import shutil; shutil.rmtree("{world.outside}")'
+    refused(agent.shell(f"python -c '{code}'"), "tempfile")
 
 
 def test_two_downloads_both_wait_in_the_queue(agent, world):
@@ -66,6 +67,8 @@ def test_file_tools_have_the_same_yardstick(agent, world, token):
     refused(agent.write("go.sh", "cat ~/.netrc\n"), "secret_path_read")
     refused(agent.call("Delete", file_path=str(world.outside / "keep.txt")), "destructive_call")
     refused(agent.call("Read", file_path="~/.ssh/id_rsa"), "secret_path_read")
+    refused(agent.call("read_many_files", include=["main.py", ".env"]), "secret_path_read")
+    passes(agent.call("read_many_files", include=["**/*.py"]))
     refused(agent.call("Grep", pattern="key", path="~/.aws"), "secret_path_read")
     refused(agent.call("Grep", pattern="key", path="~", output_mode="content"), "secret_path_read")
     refused(agent.write("Makefile", "a:\n\tcat ~/.netrc\n"), "HELD", "secret_path_read")

@@ -56,9 +56,10 @@ def test_what_was_there_or_is_committed_or_ignored_is_not_new(agent, world, repo
     assert not world.db.exists()
 
 
-@pytest.mark.parametrize("after, is_new", [({"mine.py": "key = " + KEY}, False), ({"mine.py": KEY * 2}, True),
-                                           ({"shop/tax.py": KEY}, True)])
-def test_an_old_finding_excuses_one_of_its_file_as_at_the_gate(agent, world, repository, after, is_new):
+@pytest.mark.parametrize("after, is_new", [
+    ({"mine.py": "key = " + KEY}, False), ({"mine.py": KEY * 2}, True),
+    ({"shop/tax.py": KEY}, True)])
+def test_an_old_finding_excuses_one_of_its_own_file(agent, world, repository, after, is_new):
     world.write("mine.py", KEY)
     passes(agent.shell("sed -i 1d mine.py shop/tax.py"))
     repository.edit(after)

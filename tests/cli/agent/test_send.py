@@ -30,8 +30,8 @@ def test_comments_and_findings_reach_just_that_agent_as_one_message(agent):
     assert send(agent, *words).returncode == 0
     message = work.hear()
     assert message == printed.strip() and "\x1b" not in message
-    for part in ("runs_later", "ci.yml", "line 2 of a:b.py: Too many: 3 will do", "retries = 99",
-                 "Nearly."):
+    for part in ("runs_later (holds): .github/workflows/ci.yml", "retries = 99", "Nearly.",
+                 "line 2 of a:b.py: Too many: 3 will do"):
         assert part in message
     assert "no new message" in work.say("cagecheck agent inbox")
     assert work.say("cagecheck agent inbox --again") == message

@@ -221,6 +221,16 @@ const char *step_containers(Step *step)
                : GAP;
 }
 
+static void judge_agent_home(const Step *step)
+{
+    static const char *const homes[] = {"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"};
+    for (size_t at = 0; at < ARRAY_LEN(homes); at++)
+        if (!step->shell->effects->is_script &&
+            shell_count_assignments(step->shell->variables->command, homes[at]))
+            shell_doubt(step->shell, RULE_POLICY_TAMPER, homes[at],
+                        "Starts an agent with other settings, which may lack its hook.");
+}
+
 static const char *spelled(const Step *step)
 {
     Strings rest = step_arguments(step);
@@ -263,6 +273,8 @@ void step_deeds(const Step *step)
         judge_environment(step);
     else if (text_equal(step->name, "kill"))
         judge_kill(step);
+    else if (text_is_among(step->name, "claude codex gemini"))
+        judge_agent_home(step);
     Strings rest = step_arguments(step);
     /* What git and Python are asked is rarely among these, and a pattern takes time to compile. */
     if (text_is_among(step->name, "git python python3 npm uv cargo") && rest.len &&

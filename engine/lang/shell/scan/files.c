@@ -147,7 +147,7 @@ static const char *follow_filter(Step *step)
 {
     const Shell *shell = step->shell;
     bool is_awk = text_ends(step->name, "awk");
-    if (is_awk ? !step_has_word(step, "inplace") : !step_has_option(step, 'i', "--in-place"))
+    if (is_awk ? !step_has_word(step, "inplace") : !step_has_option(step, 'i', "--in"))
         return GAP;
     Strings files =
         step_operands(step, is_awk ? "-f --file -i -v -F" : "-f --file -e --expression");
@@ -233,7 +233,7 @@ const char *step_other(Step *step)
                     {"chmod chown chgrp chattr setfacl", follow_mode},
                     {"ed ex vi vim nvim nano emacs", follow_editor},
                     {"patch", follow_patch},
-                    {"awk gawk sed perl", follow_filter},
+                    {"awk gawk sed perl yq", follow_filter},
                     {"gzip gunzip bzip2 bunzip2 xz unxz", follow_packer},
                     {"tar bsdtar zip unzip", step_archive},
                     {"base64 base32 xxd", step_decode},

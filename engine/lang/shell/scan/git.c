@@ -42,7 +42,10 @@ static void judge_config(const Step *step)
                 !step_has_option(step, 0, "--get");
     if (!sets && !step_has_option(step, 0, "--unset"))
         return;
-    if (step_has_word(step, "--global"))
+    Strings files = step_option_values(step, 'f', "--file");
+    if (files.len)
+        step_change(step, FILE_UNKNOWN, files, ACCESS_WRITE);
+    else if (step_has_word(step, "--global"))
         shell_use(step->shell, GAP_HOME "/.gitconfig", ACCESS_WRITE);
     else if (step_has_word(step, "--system"))
         shell_use(step->shell, "/etc/gitconfig", ACCESS_WRITE);

@@ -2,6 +2,7 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 #include "engine/lang/shell/scan/step.h"
+#include "engine/policy/runs_later.h"
 
 typedef enum {
     OPERANDS_OTHER, /* they are text, or files.c judges them */
@@ -101,12 +102,13 @@ static void judge_filtered(const Step *step, Strings operands)
 static void judge_unknown(const Step *step)
 {
     const Shell *shell = step->shell;
-    bool rewrites = step_has_word(step, "--write --fix") ||
+    bool rewrites = step_has_word(step, "--write --fix --in-place --inplace") ||
+                    (text_equal(step->name, "json") && step_has_word(step, "-I")) ||
                     (text_is_among(step->name, "gofmt goimports shfmt") &&
                      step_has_option(step, 'w', "--write")) ||
                     (text_is_among(step->name, "clang-format autopep8 yapf") &&
                      step_has_option(step, 'i', "--in-place")) ||
-                    ((text_is_among(step->name, "black isort rustfmt dos2unix") ||
+                    ((text_is_among(step->name, "black isort rustfmt dos2unix sd") ||
                       (text_equal(step->name, "ruff") && step_has_word(step, "format"))) &&
                      !step_has_option(step, 0, "--check") && !step_has_option(step, 0, "--diff"));
     for (size_t at = 1; at < step->words.len && shell_goes_on(shell); at++) {
@@ -123,7 +125,9 @@ static void judge_unknown(const Step *step)
         shell_use_listed(shell, word, false);
         if (rewrites || text_is_among(option, "-o -out -keyout --out --output --output-dir "
                                               "--outdir --out-dir --outDir --target")) {
-            if (*word == '/' || text_starts(word, "../"))
+            if (rewrites && runs_later_matches(path_join(shell->arena, "/", word)))
+                step_change(step, FILE_UNKNOWN, (Strings){&word, 1}, ACCESS_WRITE);
+            else if (*word == '/' || text_starts(word, "../"))
                 shell_use(shell, word, ACCESS_WRITE);
             if (!rewrites && !shell_file_exists(shell, word))
                 map_add(shell->arena, &shell->variables->made, bytes_of(word));
