@@ -232,7 +232,8 @@ def test_a_service_that_is_down_or_never_answers_is_named(world, model, explain)
     ([event(reasoning="x" * 500_000)] * 40, "more than 16 MB")],
     ids=["stall", "hang-up", "no-end", "half-event", "nonsense", "error", "huge-event", "flood"])
 def test_a_stream_that_breaks_keeps_its_start_and_fails(world, model, explain, ending, words):
-    world.env["CAGECHECK_MODEL_TIMEOUT"] = "1"
+    if "sent nothing" in words:
+        world.env["CAGECHECK_MODEL_TIMEOUT"] = "1"
     model.script = [reply(event("The start. "), *ending)]
     done = explain(status=2)
     assert done.advice == "The start. " and words in done.stderr
