@@ -51,8 +51,11 @@ const char *secret_paths_parse(Policy *policy, const char *key, const char *valu
     }
     if (value[0] == '~')
         return arena_strdup(arena, value);
-    /* Given as ./~, it must not mean something else when it is read again. */
-    return strchr("~$![", path[0]) ? path_join(arena, "**", path) : path;
+    /* Given as ./~ or c$/, it must mean the same when it is read again. */
+    if (text_ends(path, "$"))
+        path = arena_printf(arena, "%s/", path);
+    bool needs_start = strchr("~$![", path[0]) || (path[0] != '/' && is_foreign(path));
+    return needs_start ? path_join(arena, "**", path) : path;
 }
 
 static const char *escaped(Arena *arena, const char *text, const char *signs)

@@ -166,6 +166,8 @@ TEST(any_accepted_policy_is_written_as_one_that_means_the_same)
                                          "a",
                                          "b c",
                                          "./~",
+                                         "./^",
+                                         "c$/",
                                          "~/",
                                          "\"",
                                          "'",
