@@ -72,7 +72,7 @@ class World:
         """Runs `cagecheck ARGS`, under the command `through` if given. Output comes as text."""
         done = subprocess.run([*through, self.binary, *map(str, args)], capture_output=True,
                               input=stdin.encode() if isinstance(stdin, str) else stdin,
-                              timeout=60, check=False, **self.as_user())
+                              timeout=60 * SLOWNESS, check=False, **self.as_user())
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert done.returncode != SANITIZER_REPORT, done.stderr
         return done
