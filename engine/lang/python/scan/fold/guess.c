@@ -129,7 +129,7 @@ static void use_files_in_sql(Scan *scan, const CallArgs *args, Value sql)
         "copy\\b(?:(?!copy)[^;]){0,999}?\\sto|(read_[a-z_]++\\(|copy \\w++ from))\\s*+"
         "(?:'([^']++)'|(\\?))"};
     PatternMatch match;
-    scan->fuel -= sql.size / BYTES_PER_STEP;
+    scan->fuel -= sql.size;
     for (Bytes rest = hole_bytes(sql); pattern_take(&file, &rest, &match);) {
         Value path = match.group[PARAMETER].size
                          ? collection_element(scan, args_at(args, 1))
