@@ -24,7 +24,7 @@ typedef struct {
     Request *request;
     Reply *reply; /* NULL if the whole body is to be held */
     struct curl_slist *lines;
-    bool met_private, met_public;
+    bool met_private, met_public, was_tried, was_dropped;
 
     const char *phrase; /* after the status */
     Headers headers;    /* those to pass on */
@@ -40,7 +40,8 @@ struct Outbound {
     CURLM *multi;
     CURL *curl;
     Bounds bounds;
-    Transfer transfer; /* of the request that is under way */
+    curl_socket_t kept; /* after the last request */
+    Transfer transfer;  /* of the request that is under way */
 };
 
 /* The address is judged at the moment of connecting, so no second lookup can give another. */
@@ -54,6 +55,22 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     }
     transfer->met_public = true;
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+static bool may_repeat(const Request *request)
+{
+    return text_is_among(request->method, "GET HEAD");
+}
+
+/* libcurl sends a request again if a kept connection ends in silence, though the server may have
+ * acted on it. */
+static int on_connected(void *context, char *server, char *own, int server_port, int own_port)
+{
+    (void)server, (void)own, (void)server_port, (void)own_port;
+    Transfer *transfer = context;
+    transfer->was_dropped = transfer->was_tried && !may_repeat(transfer->request);
+    transfer->was_tried = true;
+    return transfer->was_dropped ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
 static CURLcode on_tls(CURL *curl, void *tls, void *context)
@@ -246,7 +263,9 @@ static CURLcode run(Transfer *transfer)
 /* libcurl's fixed words, since its detailed ones can quote the server. */
 static const char *cause_of(const Transfer *transfer, CURLcode outcome)
 {
-    switch (outcome) {
+    switch (transfer->was_dropped ? CURLE_GOT_NOTHING : outcome) {
+    case CURLE_GOT_NOTHING:
+        return "it closed the connection without a word";
     case CURLE_OK:
         return "it closed the connection in the middle of its headers";
     case CURLE_COULDNT_CONNECT:
@@ -301,10 +320,15 @@ static Buf exchange(Outbound *outbound, Request *request, Reply *reply)
     *transfer = (Transfer){outbound, request, reply};
     CURLcode outcome = CURLE_FAILED_INIT;
     long written = 0;
+    /* libcurl takes a connection for alive though TLS has said goodbye on it. */
+    curl_easy_setopt(
+        outbound->curl, CURLOPT_FRESH_CONNECT,
+        (long)(!may_repeat(request) && poll(&(struct pollfd){outbound->kept, POLLIN}, 1, 0) > 0));
     if (describe_request(outbound->curl, transfer) &&
         curl_multi_add_handle(outbound->multi, outbound->curl) == CURLM_OK) {
         outcome = run(transfer);
         curl_easy_getinfo(outbound->curl, CURLINFO_REQUEST_SIZE, &written);
+        curl_easy_getinfo(outbound->curl, CURLINFO_ACTIVESOCKET, &outbound->kept);
     }
     request->was_sent = written || request->status;
     if (!request->status)
@@ -344,7 +368,7 @@ Outbound *outbound_new(Bounds bounds)
 {
     Outbound *outbound = mem_alloc(sizeof *outbound);
     CURL *curl = mem_require(curl_easy_init());
-    *outbound = (Outbound){mem_require(curl_multi_init()), curl, bounds};
+    *outbound = (Outbound){mem_require(curl_multi_init()), curl, bounds, CURL_SOCKET_BAD};
     curl_multi_setopt(outbound->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -356,9 +380,11 @@ Outbound *outbound_new(Bounds bounds)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, &outbound->transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &outbound->transfer);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, &outbound->transfer);
     curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, &outbound->transfer);
     /* These fail only for want of memory, and nothing may be sent without them. */
     if (curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) ||
+        curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, on_connected) ||
         curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls) ||
         curl_easy_setopt(curl, CURLOPT_PROXY, ""))
         mem_require(NULL);
