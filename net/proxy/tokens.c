@@ -12,6 +12,8 @@
 
 enum { SHORTEST_HIDDEN = 4, REDIRECTS_KEPT = 64, BASE64 = sodium_base64_VARIANT_ORIGINAL };
 
+#define NEVER_ESCAPED NAME_LETTERS "-."
+
 /* A server is unlikely to store or show these, unlike any other header. */
 static const char key_headers[] = "authorization x-api-key api-key apikey x-goog-api-key "
                                   "private-token job-token x-access-token x-auth-token";
@@ -59,16 +61,14 @@ static const char *for_json(Arena *arena, const char *value)
 void tokens_prepare(Arena *arena, Tokens *tokens)
 {
     VEC_EACH (token, tokens) {
-        const char *value = token->value, *json = token->in_json = for_json(arena, value);
+        const char *value = token->value;
+        token->in_json = for_json(arena, value);
         token->in_url = for_url(arena, value, ":");
         const char *in_urls[] = {value, for_url(arena, value, ""), token->in_url,
                                  for_url(arena, value, "/")};
         for (size_t at = 0; at < ARRAY_LEN(in_urls); at++)
             strings_add_once(arena, &token->url_forms, in_urls[at]);
         strings_add_all(arena, &token->forms, &token->url_forms);
-        strings_add_once(arena, &token->forms, json);
-        strings_add_once(arena, &token->forms,
-                         text_replace(arena, bytes_of(json), bytes_of("/"), "\\/").data);
         /* The digits of base64 that the value alone decides, after 0, 1 and 2 other bytes. */
         for (int before = 0; before < 3 && strlen(value) >= 2 * SHORTEST_HIDDEN; before++) {
             char *digits = base64_of(arena, arena_printf(arena, "%*s%s", before, "", value));
@@ -273,6 +273,52 @@ char *tokens_hide_in_header(Request *request, Bytes line)
     return text;
 }
 
+/* How much of `rest` spells this sign: as a URL, JSON, HTML or base64 for URLs has it, or else as
+ * it is. 0 if none does, and more than there is if that cannot be told yet. */
+static size_t size_of_sign(unsigned char sign, Bytes rest)
+{
+    static const char *const named[UCHAR_MAX + 1] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&apos;",
+        ['\n'] = "\\n",  [' '] = "+",    ['+'] = "-",    ['/'] = "_"};
+    char spelled[64];
+    snprintf(spelled, sizeof spelled,
+             "%%%1$02x\t\\u%1$04x\t\\x%1$02x\t&#x%1$x;\t&#%1$d;\t&#%1$03d;\t\\%1$c\t%2$s\t%1$c",
+             sign, text_or_empty(named[sign]));
+    for (char *others = spelled, *one; (one = strsep(&others, "\t"));)
+        if (*one && strncasecmp(one, rest.data, MIN(strlen(one), rest.size)) == 0)
+            return strlen(one);
+    return 0;
+}
+
+/* The same for a whole text. */
+static size_t size_of_text(const char *text, Bytes bytes)
+{
+    size_t at = 0;
+    for (size_t size; *text && at < bytes.size; text++, at += size)
+        if (!(size = strchr(NEVER_ESCAPED, *text)
+                         ? bytes.data[at] == *text
+                         : size_of_sign((unsigned char)*text, line_skip(bytes, at))))
+            return 0;
+    return *text ? bytes.size + 1 : at;
+}
+
+/* Servers differ in which signs they escape, and how. Returns how many bytes are settled. */
+static size_t hide_escaped(const char *text, char *bytes, size_t size)
+{
+    text += strcspn(text, NEVER_ESCAPED);
+    size_t lead = strspn(text, NEVER_ESCAPED);
+    if (!text[lead] || strlen(text) < SHORTEST_HIDDEN)
+        return size;
+    for (char *at = bytes, *end = bytes + size; (at = memmem(at, (size_t)(end - at), text, lead));
+         at++) {
+        size_t length = size_of_text(text, (Bytes){at, (size_t)(end - at)});
+        if (length > (size_t)(end - at))
+            return (size_t)(at - bytes);
+        memset(at, '*', length);
+    }
+    return size;
+}
+
 size_t tokens_hide(const Strings *hidden, char *bytes, size_t size)
 {
     size_t settled = size;
@@ -284,6 +330,10 @@ size_t tokens_hide(const Strings *hidden, char *bytes, size_t size)
         for (size_t start = size < length ? 0 : size - length + 1; start < settled; start++)
             if (memcmp(bytes + start, *text, size - start) == 0)
                 settled = start;
+    }
+    VEC_EACH (text, hidden) {
+        size_t told = hide_escaped(*text, bytes, size);
+        settled = MIN(settled, told);
     }
     return settled;
 }

@@ -29,6 +29,7 @@ void tokens_drop_after_redirect(const Tokens *tokens, Request *request);
  * that the code can follow it. */
 char *tokens_hide_in_header(Request *request, Bytes line);
 
-/* Overwrites each hidden text with stars. Returns how many of the bytes are settled: the rest could
- * be the start of one, and must be offered again with what follows. */
+/* Overwrites each hidden text with stars, also where its signs are escaped. Returns how many of the
+ * bytes are settled: the rest could be the start of one, and must be offered again with what
+ * follows. */
 size_t tokens_hide(const Strings *hidden, char *bytes, size_t size);
