@@ -85,9 +85,15 @@ void gateway_enter(Gateway *gateway, Plan *plan)
 {
     Arena *arena = &gateway->arena;
     Strings environment = {0}, readable = {0};
-    for (const char *const *entry = plan->envp; *entry; entry++)
-        if (!names_a_proxy(arena, *entry))
+    const char *for_java = "JAVA_TOOL_OPTIONS=";
+    for (const char *const *entry = plan->envp; *entry; entry++) {
+        if (text_starts(*entry, "JAVA_TOOL_OPTIONS="))
+            for_java = arena_printf(arena, "%s ", *entry);
+        else if (!names_a_proxy(arena, *entry))
             VEC_PUSH(arena, &environment, *entry);
+    }
+    strings_printf(arena, &environment, "%s-Djavax.net.ssl.trustStore=%s", for_java,
+                   text_shell_word(arena, path_join(arena, gateway->own_folder, "cacerts")));
     VEC_EACH (variable, &gateway->variables)
         if (!gateway->is_unseen || !is_needless(arena, *variable))
             process_set_variable(arena, &environment, *variable);
@@ -95,7 +101,7 @@ void gateway_enter(Gateway *gateway, Plan *plan)
     VEC_PUSH(arena, &environment, NULL);
     plan->envp = environment.items;
     strings_add_all(arena, &readable, &plan->readable);
-    VEC_PUSH(arena, &readable, gateway->authority_file);
+    VEC_PUSH(arena, &readable, gateway->own_folder);
     plan->readable = readable;
     plan->network = NETWORK_PROXY;
 }
@@ -108,12 +114,12 @@ bool gateway_start(Gateway *gateway, Error *error)
     if (!mkdtemp(folder) || !(gateway->own_folder = file_real_path(arena, folder)))
         return error_set(error, "cannot make the proxy's folder, %s: %m", folder);
     gateway->findings = (Findings){arena, gateway->policy};
-    gateway->authority_file = path_join(arena, gateway->own_folder, "authority.crt");
     Strings setup = setup_of(gateway);
     if (!channel_start_proxy(arena, &setup, &gateway->variables, &gateway->channel, &gateway->proxy,
                              error))
         return false;
-    gateway->authority = file_content(arena, gateway->authority_file, GRANT_LARGEST_SECRET);
+    gateway->authority =
+        file_content(arena, path_join(arena, folder, "authority.crt"), GRANT_LARGEST_SECRET);
     return gateway->authority.data || error_set(error, "cannot read the proxy's authority: %m");
 }
 

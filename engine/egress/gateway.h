@@ -26,12 +26,11 @@ typedef struct {
     bool is_unseen;
     bool is_for_real; /* only its hosts are judged, and nothing is searched for secrets */
 
-    Bytes authority; /* the certificate that the program must trust, once it is open */
-    const char *authority_file;
+    Bytes authority;        /* the certificate that the program must trust, once it is open */
+    const char *own_folder; /* which holds only that */
 
     /* The rest is private. From the first connection on, the listener alone uses the arena. */
     Arena arena;
-    const char *own_folder;
     Strings variables;
     pid_t proxy;
     int channel;

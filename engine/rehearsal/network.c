@@ -115,7 +115,7 @@ bool network_plan(Rehearsal *rehearsal)
     if (!gateway_start(gateway, rehearsal->error))
         return false;
     gateway_enter(gateway, &rehearsal->plan);
-    VEC_PUSH(&rehearsal->arena, &rehearsal->view.plain, gateway->authority_file);
+    VEC_PUSH(&rehearsal->arena, &rehearsal->view.plain, gateway->own_folder);
     /* For code that names a list, and so heeds no variable. */
     Strings lists = text_words(&rehearsal->arena, system_authorities, " ");
     const char *own = text_or_empty(getenv("SSL_CERT_FILE"));

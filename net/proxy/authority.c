@@ -5,6 +5,7 @@
 #include "engine/policy/host.h"
 
 #include <openssl/err.h>
+#include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 
 enum { DAY_S = 24 * 60 * 60, VALID_DAYS = 365, SERIAL_BITS = 120 };
@@ -121,6 +122,26 @@ bool authority_make(Authority *authority, const char *path, Error *error)
     SSL_CTX_set_cert_cb(context, show_certificate, authority);
     SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
     return save(authority->certificate, path, error);
+}
+
+bool authority_save_for_java(const Authority *authority, const char *path, Error *error)
+{
+    static const char trusted_for[] = "2.16.840.1.113894.746875.1.1";
+    STACK_OF(PKCS12_SAFEBAG) *bags = NULL;
+    STACK_OF(PKCS7) *safes = NULL;
+    PKCS12_SAFEBAG *bag = mem_require(PKCS12_add_cert(&bags, authority->certificate));
+    bool is_packed = PKCS12_add1_attr_by_txt(bag, trusted_for, V_ASN1_OBJECT,
+                                             (void *)OBJ_nid2obj(NID_anyExtendedKeyUsage), -1) &&
+                     PKCS12_add_safe(&safes, bags, -1, 0, NULL);
+    PKCS12 *store = mem_require(is_packed ? PKCS12_add_safes(safes, 0) : NULL);
+    unsigned char *bytes = NULL;
+    int size = i2d_PKCS12(store, &bytes);
+    bool saved = file_create(path, (Bytes){mem_require(bytes), (size_t)size}, 0444, error);
+    OPENSSL_free(bytes);
+    PKCS12_free(store);
+    sk_PKCS7_pop_free(safes, PKCS7_free);
+    sk_PKCS12_SAFEBAG_pop_free(bags, PKCS12_SAFEBAG_free);
+    return saved;
 }
 
 SSL *authority_serve(const Authority *authority, int connection, const char *host)

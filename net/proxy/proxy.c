@@ -139,11 +139,13 @@ static bool set_up(Proxy *proxy, Strings *variables, Error *error)
         return false;
     proxy->is_granted = setup.len > SETUP_WORDS;
     const char *path = setup.items[SETUP_POLICY_PATH];
-    const char *certificate = path_join(arena, setup.items[SETUP_FOLDER], "authority.crt");
+    const char *folder = setup.items[SETUP_FOLDER];
+    const char *certificate = path_join(arena, folder, "authority.crt");
     if (!policy_parse(setup.items[SETUP_POLICY_TEXT], text_or_null(path), &proxy->policy, error) ||
         !outbound_prepare(error) ||
         !trust_prepare(&proxy->policy, proxy->is_granted ? authority_variables : "", error) ||
-        !authority_make(&proxy->authority, certificate, error))
+        !authority_make(&proxy->authority, certificate, error) ||
+        !authority_save_for_java(&proxy->authority, path_join(arena, folder, "cacerts"), error))
         return false;
     set_all(arena, variables, "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy",
             arena_printf(arena, "http://" AGENT_SERVICES_HOST ":%d", AGENT_PROXY_PORT));

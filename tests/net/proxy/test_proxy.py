@@ -493,7 +493,7 @@ def test_the_user_cannot_read_the_proxy_and_no_key_is_written(net):
                           check=False, **net.world.as_user())
     assert b"Permission denied" in done.stderr
     certificate = Path(net.proxy.env["SSL_CERT_FILE"])
-    assert set(os.listdir(certificate.parent)) == {"cagecheck-net", "authority.crt"}
+    assert set(os.listdir(certificate.parent)) == {"cagecheck-net", "authority.crt", "cacerts"}
     assert "PRIVATE" not in certificate.read_text() and REAL not in str(net.proxy.env)
 
 
