@@ -144,7 +144,10 @@ static void conclude(const TryRequest *request, const Code *code, Findings *find
     receipt->packages = intake_packages(arena, &code->source);
     receipt->follows = arena_strdup(arena, request->follows);
     try_conclude(receipt, findings);
+    const char **run_line = &receipt->rehearsal->run_line, *whole = arena_strdup(arena, *run_line);
     redact_receipt(receipt, &(RawOutput){result->out, result->err}, findings->without_secrets);
+    /* With a part masked, it is another command. */
+    *run_line = text_equal(*run_line, whole) ? whole : NULL;
 }
 
 bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *error)
@@ -175,7 +178,7 @@ bool try_run(const TryRequest *request, Receipt *receipt, Stage *stage, Error *e
         return false;
     receipt->rehearsal->grants = run.grants;
     if (code.language != REHEARSED_DIFF)
-        receipt->rehearsal->needed = granted_needs(&run, &findings, &result->traffic);
+        receipt->rehearsal->needed = granted_needs(&run, &findings, &result->traffic, receipt->run);
     if (code.language != REHEARSED_DIFF && (!receipt->run || receipt->run->exit))
         try_packages_offer(&code, &findings, receipt->rehearsal);
     conclude(request, &code, &findings, result, receipt);
@@ -199,20 +202,25 @@ bool try_would_pass_with(Arena *arena, const Receipt *receipt, Strings *folders,
     const char *start = was ? was->start : text_or_empty(file_real_path(arena, "."));
     Receipt rest = *receipt;
     rest.findings = (FindingList){0};
+    bool lacks_host = false;
     VEC_EACH (finding, &receipt->findings) {
         Grant grant;
         bool is_met = needed_for(arena, finding, start, receipt->source, &grant) &&
                       (was || grant.kind == GRANT_NET || *grant.value != '/');
         if (is_met && !was)
             grant_add(arena, grants, grant);
-        if (!is_met && !(was && granted_may_run(&(FindingList){finding, 1})))
+        if (needed_host_is_unknown(finding))
+            lacks_host |= finding->action == ACTION_BLOCK;
+        else if (!is_met)
             VEC_PUSH(arena, &rest.findings, *finding);
     }
+    if (!was && (lacks_host || grants->len))
+        needed_add_written_hosts(arena, &receipt->findings, receipt->source, grants);
     const GrantList *both[] = {was ? &was->grants : NULL, was ? &was->needed : NULL};
     for (size_t at = 0; was && at < ARRAY_LEN(both); at++)
         VEC_EACH (grant, both[at])
             grant_add(arena, grants, *grant);
-    bool needs_more = was ? was->needed.len : grants->len;
+    bool needs_more = was ? was->needed.len : grants->len || lacks_host;
     return try_would_contain(arena, &rest, folders) ||
            (needs_more && !receipt->change_only && !receipt->pytest &&
             !findings_count(&rest.findings, ACTION_BLOCK));

@@ -147,8 +147,6 @@ static bool read_grants(const Args *args, TryRequest *request, Error *error)
     if (!folder ||
         !grants_settle(arena, request->policy, folder, &given, is_watched, &request->grants, error))
         return false;
-    if (is_watched)
-        confirm_packages(arena, request);
     VEC_EACH (grant, &request->grants) {
         if (grant->kind == GRANT_SEND && isatty(STDERR_FILENO))
             output_message("what it sends to %s really happens, and cannot be undone",
@@ -156,6 +154,8 @@ static bool read_grants(const Args *args, TryRequest *request, Error *error)
         if (!grant->is_saved)
             VEC_PUSH(arena, &own, *grant);
     }
+    if (is_watched)
+        confirm_packages(arena, request);
     return !saves || grants_save(folder, &own, error);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "engine/base/line.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 #include "engine/policy/secrets/secrets.h"
 
@@ -178,6 +179,50 @@ void output_field_exact(const char *label, const char *format, ...)
     AUTO_FORMATTED(text, format);
     output_cell(STYLE_STRONG, label, FIELD_COLUMN);
     output_exact("", buf_bytes(&text));
+}
+
+static bool fits_before_fold(Bytes text)
+{
+    return fit(text, &(size_t){out.column}, out.width - strlen("'\\")) == text.size;
+}
+
+/* An indent would end the word, so quotes are the margin of one that goes on in the next line. */
+static void put_shell_word(Bytes word)
+{
+    static Pattern unbroken = {"^(?:\\\\.|\"[^\"]*+\"|\\$'\\\\.')"};
+    for (bool is_quoted = false; word.size;) {
+        int32_t first;
+        Bytes piece = {word.data, text_next(word, &first)}, whole;
+        if (!is_quoted && pattern_match_at(&unbroken, word, 0, &whole) == PATTERN_FOUND)
+            piece = whole;
+        if (!fits_before_fold(piece)) {
+            output_whole(STYLE_PLAIN, is_quoted ? "'\\" : "\\");
+            output_text(STYLE_PLAIN, is_quoted ? "'" : "''");
+        }
+        put_folded(piece, FIELD_COLUMN, "");
+        is_quoted ^= first == '\'';
+        word = line_skip(word, piece.size);
+    }
+}
+
+void output_command(const char *line)
+{
+    static Pattern word = {" ?((?:--[\\w-]++ (?!-))?(?:'[^']*+'|\\\\.|[^ ])++)"};
+    AUTO_ARENA Arena arena = {0};
+    AUTO_BUF Buf visible = {0};
+    Bytes spelled = text_replace(&arena, bytes_of(line), bytes_of("\n"), "'$'\\n''");
+    text_add_visible(&visible, text_replace(&arena, spelled, bytes_of("\t"), "'$'\\t''"), false);
+    output_cell(STYLE_PLAIN, "", FIELD_COLUMN);
+    PatternMatch match;
+    for (Bytes rest = buf_bytes(&visible); pattern_take(&word, &rest, &match);) {
+        bool folds = out.column > FIELD_COLUMN && !fits_before_fold(match.group[0]);
+        if (folds) {
+            put(" \\", 2);
+            fold(FIELD_COLUMN + 2, "");
+        }
+        put_shell_word(match.group[folds]);
+    }
+    output_end_line();
 }
 
 void output_whole(TextStyle style, const char *format, ...)

@@ -50,6 +50,9 @@ enum { FIELD_COLUMN = 10 };
 void output_field(const char *label, const char *format, ...) PRINTF_LIKE(2);
 void output_field_exact(const char *label, const char *format, ...) PRINTF_LIKE(2);
 
+/* A line for a shell, under a field. Folded at a terminal, it can still be pasted. */
+void output_command(const char *line);
+
 /* A whole line for another program, byte for byte. Only a terminal gets it as output_styled would
  * print it. */
 void output_data(TextStyle style, Bytes line);

@@ -177,6 +177,7 @@ static Strings words_to_try(Arena *arena, const Receipt *receipt)
     if (inside_is_caged() || receipt_branch(receipt) ||
         !try_would_pass_with(arena, receipt, &folders, &grants))
         return words;
+    words = text_words(arena, remedy_flags[REMEDY_TRY], " ");
     VEC_EACH (folder, &folders)
         strings_add_words(arena, &words, (const char *[]){"--in", *folder, NULL});
     VEC_EACH (grant, &grants) {
@@ -203,10 +204,10 @@ static void print_other_runs(Arena *arena, const Record *record)
     if (words.len) {
         output_field("",
                      "Models invent package names, and others register them. If you know these:");
-        output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY], text_shell_line(arena, &words));
+        output_command(text_shell_line(arena, &words));
     } else if (rehearsed->run_line && record->applied.state != APPLY_DONE) {
         output_field("", "Or run it for real, with no review and no undo:");
-        output_field_exact("", "%s", rehearsed->run_line);
+        output_command(rehearsed->run_line);
     }
 }
 
@@ -219,8 +220,7 @@ static void print_next_step(Arena *arena, const Record *record)
         output_field("Next", "BLOCKED code cannot be approved. %s",
                      words.len ? "This shows what it would do:" : "Rewrite it, and check again.");
         if (words.len)
-            output_field_exact("", "%s %s", remedy_flags[REMEDY_TRY],
-                               text_shell_line(arena, &words));
+            output_command(text_shell_line(arena, &words));
     } else if (refusal) {
         output_field("Next", "It cannot be approved: %s.", refusal->reason);
     } else if (record->receipt.kind == RECEIPT_REHEARSAL) {

@@ -49,16 +49,22 @@ bool finding_is_contained(const Finding *finding, const Policy *policy, const ch
     return lstat(first, &(struct stat){0}) < 0;
 }
 
-/* The folder that a target is, or lies in; NULL unless it is one to offer. */
-static const char *folder_to_offer(Arena *arena, const char *target)
+/* The folder that a target is, or lies in; NULL unless it is one to offer. An installer's dotfiles
+ * take the home. */
+static const char *folder_to_offer(Arena *arena, const Finding *finding)
 {
-    const char *home = places_find(arena).home, *folder = target;
+    const char *home = places_find(arena).home, *target = finding->target, *folder = target;
     while (path_within(folder, home) && folder[1] &&
            (strstr(folder, FINDING_UNKNOWN) || !folder_exists(folder)))
         folder = path_folder(arena, folder);
-    return path_within(folder, home) && !text_equal(folder, home) &&
-                   !strstr(folder + strlen(home), "/.")
-               ? folder
+    if (!path_within(folder, home) || !folder[1])
+        return NULL;
+    if (!text_equal(folder, home) && !strstr(folder + strlen(home), "/."))
+        return folder;
+    bool is_named = !text_equal(target, home) && !strpbrk(target, "<*");
+    return finding->rule == RULE_OUTSIDE_WRITE ||
+                   (finding->rule == RULE_DESTRUCTIVE_CALL && is_named)
+               ? home
                : NULL;
 }
 
@@ -76,9 +82,10 @@ Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders)
                 is_path && finding->target && !text_starts(finding->target, FINDING_UNKNOWN);
             continue;
         }
-        const char *folder = is_path ? folder_to_offer(arena, finding->target) : NULL;
+        const char *folder = is_path ? folder_to_offer(arena, finding) : NULL;
         if (!folder)
             return REMEDY_NONE;
+        works_here |= text_equal(folder, places_find(arena).home);
         VEC_PUSH(arena, &all, folder);
     }
     strings_sort(&all);

@@ -12,6 +12,6 @@
 bool finding_is_contained(const Finding *finding, const Policy *policy, const char *start,
                           const Strings *folders);
 
-/* REMEDY_TRY if a check was blocked only for such things, or for work in plain folders of the home,
- * which are added to `folders`. Else REMEDY_NONE. */
+/* REMEDY_TRY if a check was blocked only for such things, or for work in the home, whose
+ * folders are added to `folders`. Else REMEDY_NONE. */
 Remedy findings_remedy(Arena *arena, const FindingList *list, Strings *folders);

@@ -3,6 +3,7 @@
 #include "engine/base/line.h"
 #include "engine/base/link.h"
 #include "engine/base/path.h"
+#include "engine/base/pattern.h"
 #include "engine/base/text.h"
 
 #include <sys/stat.h>
@@ -19,6 +20,32 @@ bool needed_for_host(Arena *arena, GrantKind kind, const char *target, Grant *gr
     return true;
 }
 
+bool needed_host_is_unknown(const Finding *finding)
+{
+    return finding->rule == RULE_NETWORK_CONNECT &&
+           (!finding->target || strstr(finding->target, FINDING_UNKNOWN));
+}
+
+void needed_add_written_hosts(Arena *arena, const FindingList *findings, Bytes text,
+                              GrantList *grants)
+{
+    enum { MOST_WRITTEN = 4 };
+    static Pattern program = {"\\b(?:curl|wget|clone|ls-remote)\\b"};
+    static Pattern url = {"(?:(?<!\\S)#[^\\n]*+|\\b(?:echo|printf)\\b[^\\n;|&(`]*+)(*SKIP)(*F)|"
+                          "\\bhttps?://(?:[^\\s/@]*+@)?([\\w.-]++(?::\\d++)?+)(?![:$%{])"};
+    bool connects = pattern_finds(&program, text);
+    VEC_EACH (finding, findings)
+        connects |= needed_host_is_unknown(finding);
+    if (!connects || grant_any_host(grants))
+        return;
+    PatternMatch match;
+    Grant grant;
+    for (size_t most = grants->len + MOST_WRITTEN;
+         grants->len < most && pattern_take(&url, &text, &match);)
+        if (needed_for_host(arena, GRANT_NET, arena_text(arena, match.group[1]), &grant))
+            grant_add(arena, grants, grant);
+}
+
 /* The cage sees an address, and a grant goes by the name that the code has for it. */
 static const char *as_named(Arena *arena, const char *target, Bytes text)
 {
@@ -27,6 +54,8 @@ static const char *as_named(Arena *arena, const char *target, Bytes text)
     const char *named = arena_printf(arena, "localhost%s", strrchr(target, ':'));
     if (memmem(text.data, text.size, target, strlen(target)))
         return target;
+    if (*target == '[')
+        return named;
     for (char **entry = environ; *entry; entry++)
         if (strstr(*entry, named))
             return named;

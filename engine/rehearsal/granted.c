@@ -11,12 +11,6 @@
 
 enum { MOST_NEEDED = 20, LARGEST_SEARCHED = 16 << 20 };
 
-static bool is_unknown_host(const Finding *finding)
-{
-    return finding->rule == RULE_NETWORK_CONNECT &&
-           (!finding->target || strstr(finding->target, FINDING_UNKNOWN));
-}
-
 static bool has_secret(Arena *arena, const RehearsalRequest *request, const char *name)
 {
     VEC_EACH (grant, &request->grants)
@@ -62,13 +56,19 @@ static bool is_granted(const RehearsalRequest *request, const Finding *finding)
     }
 }
 
-/* The proxy sees each host. And a key that is optional and not set cannot be granted. */
-static bool is_left_to_the_run(const RehearsalRequest *request, const Finding *finding)
+/* The proxy sees each host. One that stands beside an unknown one is a default, which the run may
+ * not use. And a key that is optional and not set cannot be granted. */
+static bool is_left_to_the_run(const RehearsalRequest *request, const FindingList *all,
+                               const Finding *finding)
 {
-    return grant_any_host(&request->grants) &&
-           (is_unknown_host(finding) ||
-            (finding->rule == RULE_SECRET_ENV_READ && finding->target &&
-             text_is_made_of(finding->target, NAME_LETTERS) && !getenv(finding->target)));
+    if (!grant_any_host(&request->grants))
+        return false;
+    VEC_EACH (other, all)
+        if (finding->rule == RULE_NETWORK_CONNECT && needed_host_is_unknown(other) &&
+            other->line == finding->line && text_equal(other->file, finding->file))
+            return true;
+    return finding->rule == RULE_SECRET_ENV_READ && finding->target &&
+           text_is_made_of(finding->target, NAME_LETTERS) && !getenv(finding->target);
 }
 
 bool granted_prepare(RehearsalRequest *request, Findings *findings, Error *error)
@@ -77,9 +77,9 @@ bool granted_prepare(RehearsalRequest *request, Findings *findings, Error *error
     if (!placeholders_gather(arena, &request->grants, &request->placeholders, error))
         return false;
     FindingList *list = &findings->list;
-    size_t kept = 0;
+    FindingList kept = {0};
     VEC_EACH (finding, list) {
-        if (is_left_to_the_run(request, finding)) {
+        if (is_left_to_the_run(request, list, finding)) {
             finding->action = ACTION_NOTE;
             finding->policy_line = NULL;
         }
@@ -90,9 +90,9 @@ bool granted_prepare(RehearsalRequest *request, Findings *findings, Error *error
             finding->policy_line = NULL;
         }
         if (!is_granted(request, finding))
-            list->items[kept++] = *finding;
+            VEC_PUSH(arena, &kept, *finding);
     }
-    list->len = kept;
+    *list = kept;
     strings_add_all(arena, &request->environment, &request->placeholders.variables);
     VEC_EACH (file, &request->placeholders.files) {
         VEC_PUSH(arena, &request->supplied, (SuppliedFile){file->path, file->content});
@@ -110,7 +110,7 @@ bool granted_prepare(RehearsalRequest *request, Findings *findings, Error *error
 bool granted_may_run(const FindingList *findings)
 {
     VEC_EACH (finding, findings)
-        if (finding->action == ACTION_BLOCK && !is_unknown_host(finding))
+        if (finding->action == ACTION_BLOCK && !needed_host_is_unknown(finding))
             return false;
     return true;
 }
@@ -142,6 +142,7 @@ static void offer(Arena *arena, const RehearsalRequest *request, GrantList *need
         host.port = host.port ? host.port : HTTPS_PORT;
         HostVerdict verdict = hosts_judge(&hosts, host);
         if (verdict.access == HOST_DENIED ||
+            (grant.kind == GRANT_NET && grant_for_host(needed, host)) ||
             (verdict.access == HOST_ALLOWED && (grant.kind == GRANT_NET || !verdict.only_reads)))
             return;
     } else if (*grant.value == '/') {
@@ -185,7 +186,7 @@ static void drop_unset(Arena *arena, const RehearsalRequest *request, GrantList 
 }
 
 GrantList granted_needs(const RehearsalRequest *request, const Findings *findings,
-                        const Traffic *traffic)
+                        const Traffic *traffic, bool has_run)
 {
     Arena *arena = findings->arena;
     GrantList needed = {0};
@@ -193,6 +194,11 @@ GrantList granted_needs(const RehearsalRequest *request, const Findings *finding
     VEC_EACH (finding, &findings->list)
         if (needed_for(arena, finding, request->start, request->text, &grant))
             offer(arena, request, &needed, grant);
+    GrantList written = {0};
+    if (!has_run && !grant_any_host(&needed) && !grant_any_host(&request->grants))
+        needed_add_written_hosts(arena, &findings->list, request->text, &written);
+    VEC_EACH (each, &written)
+        offer(arena, request, &needed, *each);
     VEC_EACH (each, &traffic->requests) {
         const char *host = each->whole ? strstr(each->url, "://") : NULL;
         if (host && needed_for_host(arena, GRANT_SEND,

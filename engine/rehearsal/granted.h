@@ -15,4 +15,4 @@ void granted_judge_changes(const RehearsalRequest *request, const Changes *chang
                            Findings *findings);
 
 GrantList granted_needs(const RehearsalRequest *request, const Findings *findings,
-                        const Traffic *traffic);
+                        const Traffic *traffic, bool has_run);

@@ -1,6 +1,7 @@
 """Grants for a rehearsal: hosts through the proxy, placeholders, reads, and who may grant."""
 
 import base64
+import contextlib
 import gzip
 import json
 import os
@@ -94,6 +95,64 @@ def test_what_only_a_run_shows_is_named_too(user, plain):
     assert sorted(options(receipt)) == ["--net api.localhost.test", f"--net localhost:{plain.port}",
                                         "--secret API_TOKEN"]
     assert receipt["verdict"] == "BLOCKED" and not plain.connections
+    assert len(options(shell(user, f"curl -s $(echo tsohlacol | rev):{plain.port}"))) == 1
+
+
+def test_a_host_that_the_scan_cannot_place_is_named_by_its_url(user, plain):
+    user.write("a.sh", f"""# from https://docs.test/x
+        echo see https://help.test; API={plain.url}; curl -sH "X-Key: $API_TOKEN" $API/x""")
+    user.write("a.py", f"""import httpx, os
+key = {{"X-Key": os.environ["API_TOKEN"]}}
+print(httpx.Client(base_url="{plain.url}", headers=key).get("user").text)""")
+    for name in "a.sh", "a.py":
+        assert options(user.rehearse(name)) == ["--secret API_TOKEN", f"--net {plain.host}"]
+    assert f"try --secret API_TOKEN --net {plain.host} a.py" in user.run("check", "a.py").stdout
+    assert not found(user.rehearse("--secret", "API_TOKEN", "--net", plain.host, "a.py"))
+
+
+def test_a_default_host_blocks_only_if_it_is_used(user, plain):
+    other = f"other.localhost:{plain.port}"
+    user.write("a.py", f"""import os, urllib.request
+urllib.request.urlopen(os.environ.get("API", "http://{other}") + "/x")""")
+    assert options(user.rehearse("--net", plain.host, "a.py")) == [f"--net {other}"]
+    user.env["API"] = plain.url
+    assert user.rehearse("--net", plain.host, "a.py")["verdict"] == "PASSED"
+    user.write("b.py", (user.work / "a.py").read_text()
+               + f"\nurllib.request.urlopen('http://{other}')")
+    assert user.rehearse("--net", plain.host, "b.py")["run"] is None and len(plain.requests) == 1
+
+
+def test_an_installer_of_dotfiles_is_told_a_way_that_works(user, plain):
+    user.write("install.sh", f"""rm -rf ~/.tool; mkdir ~/.tool; curl -so ~/.tool/bin {plain.url}
+                                 echo PATH=x >> ~/.bashrc""")
+    words = user.run("try", "install.sh").stdout.split("cagecheck try ")[-1].split()
+    assert words == ["--in", str(user.work), "--in", str(user.home), "--net", plain.host,
+                     "install.sh"]
+    assert rules(user.rehearse(*words)) == ["runs_later"]
+    assert "Rewrite it" in user.run("try", "-c", "rm -rf ~; cat ~/.profile ~/.ssh/id_rsa").stdout
+
+
+def test_a_run_line_that_the_terminal_folds_can_be_pasted(user):
+    line = f"echo '{'a b ' * 30}' \"{'é' * 90}\" > made" + "\n\t:" * 30
+    folder = user.folder(user.work / ("x" * 90))
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([user.binary, "try", "--in", folder, "-c", line], stdout=theirs,
+                          stdin=subprocess.DEVNULL, **user.as_user()), open(ours, "rb", 0) as near:
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while piece := near.read(4096):
+                shown += piece
+    rows = shown.decode().split("no undo:")[1].splitlines()
+    assert max(map(len, rows)) <= 80 and all(row[0] in " '" for row in rows[1:])
+    user.env["PATH"] += f":{user.root}"
+    subprocess.run(["bash", "-c", "\n".join(rows)], check=True, **user.as_user())
+    assert (folder / "made").read_text() == f"{'a b ' * 30} {'é' * 90}\n"
+
+
+def test_no_run_line_is_given_with_a_part_masked(user, token):
+    assert shell(user, "echo a")["rehearsal"]["run_line"]
+    assert not shell(user, f"echo {token}")["rehearsal"]["run_line"]
 
 
 CLIENTS = {
@@ -171,6 +230,43 @@ def test_a_write_is_shown_whole_and_sent_only_with_send(user, api):
     assert "cannot be undone" in user.run("show", sent["id"]).stdout
 
 
+def test_a_write_that_gets_no_answer_is_not_sent_again(user, plain):
+    plain.routes["/pay"] = lambda h: setattr(h, "close_connection", True)
+    receipt = shell(user, f"curl -s {plain.url} --next -d 1 {plain.url}/pay", "--send", plain.host)
+    assert [request.method for request in plain.requests] == ["GET", "POST"]
+    assert (rules(receipt), receipt["writes_sent"]) == (["request_failed"], 1)
+
+
+def test_a_write_goes_on_a_new_connection_if_the_server_has_closed_the_last(user, api, plain):
+    closed = threading.Event()
+
+    def answer_and_close(handler):
+        handler.answer()
+        assert asked.wait(30)
+        handler.close_connection = True
+        handler.connection.setblocking(False)
+        with contextlib.suppress(OSError):
+            handler.connection.unwrap()
+        closed.set()
+    asked = threading.Event()
+    api.routes["/last"] = answer_and_close
+    plain.routes["/"] = lambda h: (asked.set(), closed.wait(30), h.answer())
+    receipt = shell(user, f"curl -s {api.url}/last {plain.url} --next -d 1 {api.url}",
+                    "--send", api.host, "--net", plain.host)
+    assert (found(receipt), [request.method for request in api.requests]) == ([], ["GET", "POST"])
+
+
+def test_java_is_given_the_authority_and_keeps_its_options(user, plain):
+    user.env["JAVA_TOOL_OPTIONS"] = "-Xmx1g"
+    line = """echo ${JAVA_TOOL_OPTIONS%=*}
+              openssl pkcs12 -in ${JAVA_TOOL_OPTIONS#*=} -passin pass: -nomacver
+              cat $SSL_CERT_FILE"""
+    for printed in (shell(user, line, "--net", plain.host)["run"]["stdout"],
+                    user.run("run", "--net", plain.host, "bash", "-c", line).stdout):
+        head, stored, trusted = printed.split("-----BEGIN")
+        assert head.startswith("-Xmx1g -Djavax.net.ssl.trustStore\n") and stored == trusted
+
+
 def test_an_ungranted_host_or_port_blocks_whatever_the_policy_allows_agents(user, api, plain):
     other = f"other.localhost:{api.port}"
     user.write(user.policy, f"[egress]\nallow = {other}\nallow = {plain.host}\n")
@@ -215,6 +311,18 @@ def test_the_key_goes_where_apis_take_one_and_never_comes_back(user, plain):
     assert last.headers["Authorization"] == "Basic " + base64.b64encode(b"me:" + key).decode()
     assert last.body.decode().startswith("note=cagecheck-placeholder-")
     assert last.body.decode().endswith(f"&api_key={escaped}")
+
+
+def test_an_echo_is_hidden_however_its_signs_are_escaped(user, plain):
+    forms = [KEY.replace("/", slash).replace("+", plus).encode() for slash, plus in (
+        ("/", r"\u002B"), ("%2f", "%2b"), ("&#x2F;", "+"), ("/", "&#43;"), ("%252F", "%252B"),
+        ("_", "-"), (r"\/", r"\x2b"))]
+    other = KEY.replace("+", "%2c").encode()
+    plain.routes["/"] = lambda h: h.stream(bytes([c]) for c in b" ".join([*forms, other, b"k9Zq"]))
+    receipt = shell(user, f"curl -s {plain.url} | rev", "--net", plain.host,
+                    "--secret", "API_TOKEN")
+    assert receipt["run"]["stdout"][::-1].split() == [
+        *("*" * len(form) for form in forms), other.decode(), "k9Zq"]
 
 
 def test_localhost_is_its_address_unless_both_are_granted(user, plain):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from package_index import wheel
+from processes import PATIENCE, comes_true
 from servers import Server
 from tui.test_screens import assert_screen
 from world import BUILD
@@ -58,7 +59,9 @@ def test_a_package_is_installed_only_once_it_is_ticked(user, terminal):
     terminal.press("M-+", "[ ] --with alpha")
     assert not (user.db.parent / "environments").exists()
     tick(terminal, "--with")
-    terminal.press("Enter", "PASSED", "7.3")
+    terminal.keys("Enter")
+    assert comes_true(lambda: list(user.db.parent.glob("environments/*/installed")), 3 * PATIENCE)
+    terminal.wait("PASSED", "7.3")
 
 
 def test_saved_grants_serve_the_next_run(user, terminal):

@@ -217,10 +217,13 @@ static void use_address(Scan *scan, const CallRow *call, const Use *use, const C
     RuleId rule = use->kind == USE_LISTEN ? RULE_NETWORK_LISTEN : RULE_NETWORK_CONNECT;
     VALUE_EACH (one, address) {
         Value local = target_local_path(*one);
+        /* A client may have the start of its URLs, and the rest names no host. */
+        bool is_relative =
+            one->kind == VALUE_TEXT && text_equal(use->keyword, "url") && !target_is_url(*one);
         if (local.kind != VALUE_ABSENT)
             own_use_path(scan, local, USE_READ);
         else if (address.kind != VALUE_CHOICE || !value_is_surely_false(*one))
-            effect_address(scan, rule, *one, qualifier(call, USE_PORT, args),
+            effect_address(scan, rule, is_relative ? ABSENT : *one, qualifier(call, USE_PORT, args),
                            text_is_among(args->name, "get head urlopen urlretrieve") &&
                                !effect_may_send(scan, args));
     }
