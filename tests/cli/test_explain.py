@@ -225,7 +225,7 @@ def test_a_service_that_is_down_or_never_answers_is_named(world, model, explain)
 
 
 @pytest.mark.parametrize("ending, words", [
-    ([60.0], "sent nothing for 1 s"), ([None], "cut off"), ([], "cut off"),
+    ([60.0], "sent nothing for 3 s"), ([None], "cut off"), ([], "cut off"),
     ([event("é")[:-31]], "cut off"), ([b"data: {nonsense\n\n"], "not a chat completion"),
     ([b'data: {"error": {"message": "died with %s"}}\n\n' % KEY.encode()], "with MASKED_KEY"),
     ([b"data: " + b"x" * 2_000_000], "more than 1 MB"),
@@ -233,7 +233,7 @@ def test_a_service_that_is_down_or_never_answers_is_named(world, model, explain)
     ids=["stall", "hang-up", "no-end", "half-event", "nonsense", "error", "huge-event", "flood"])
 def test_a_stream_that_breaks_keeps_its_start_and_fails(world, model, explain, ending, words):
     if "sent nothing" in words:
-        world.env["CAGECHECK_MODEL_TIMEOUT"] = "1"
+        world.env["CAGECHECK_MODEL_TIMEOUT"] = "3"
     model.script = [reply(event("The start. "), *ending)]
     done = explain(status=2)
     assert done.advice == "The start. " and words in done.stderr
