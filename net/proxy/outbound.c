@@ -64,6 +64,7 @@ static bool may_repeat(const Request *request)
 
 /* libcurl sends a request again if a kept connection ends in silence, though the server may have
  * acted on it. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's
 static int on_connected(void *context, char *server, char *own, int server_port, int own_port)
 {
     (void)server, (void)own, (void)server_port, (void)own_port;
