@@ -21,8 +21,10 @@ bool shell_may_name_secret(const char *text)
 static Strings secrets_in(const Shell *shell, const char *path)
 {
     const Findings *findings = shell->effects->findings;
-    AUTO_FOLDER DIR *folder = findings && !shell->effects->is_script ? opendir(path) : NULL;
     Strings found = {0};
+    if (!findings || shell->effects->is_script)
+        return found;
+    AUTO_FOLDER DIR *folder = opendir(path);
     size_t count = 0;
     FOLDER_EACH (entry, folder) {
         if (++count > MOST_ENTRIES || found.len == MOST_LISTED)
