@@ -70,7 +70,7 @@ bool landlock_open(Ruleset *ruleset, const Plan *plan, Error *error)
             "Landlock is turned off in this kernel; add landlock to its lsm= boot parameter");
     if (!abi)
         return error_set(error, "Landlock is not available (%m); it needs Linux 5.13 or later, and "
-                                "in a container a seccomp profile that allows it");
+                                "no outer cage or container whose seccomp profile takes it away");
     abi = abi < NEWEST_ABI ? abi : NEWEST_ABI;
     abi = plan->landlock_abi && plan->landlock_abi < abi ? plan->landlock_abi : abi;
     Handled handled = handled_at(abi);
