@@ -70,7 +70,7 @@ static size_t skip_wrapper(const Step *step, const Wrapper *wrapper, Shell *inne
         if (text_is_among(option, wrapper->chdir) && (equals || at + 1 < step->words.len))
             inner->folder = shell_path(inner, equals ? equals + 1 : step->words.items[++at]);
         else if (word[0] == '-' && (word[1] || text_equal(step->name, "env")))
-            at += text_is_among(word, wrapper->valued);
+            at += at + 1 < step->words.len && text_is_among(word, wrapper->valued);
         else if (verb && text_is_among(word, verb))
             verb = NULL;
         else if (verb && text_equal(step->name, "uv") && text_equal(word, "tool"))
