@@ -23,6 +23,11 @@ bool expect_allowed(RuleId rule)
     return kinds[rule] != TARGET_NONE;
 }
 
+bool expect_is_path(RuleId rule, const char *target)
+{
+    return kinds[rule] == TARGET_PATH || (kinds[rule] != TARGET_VARIABLE && strchr("/~", *target));
+}
+
 bool expect_is_variable(const char *target)
 {
     return target && text_is_made_of(target, NAME_LETTERS);
@@ -81,7 +86,7 @@ const char *expect_parse(const Policy *policy, Arena *arena, RuleId rule, const 
         wanted = "a target here; an action belongs under [rules]";
     else if (strchr(value, '*') || strstr(value, FINDING_UNKNOWN))
         wanted = "one target, with no wildcard; a folder covers all that is in it";
-    else if (kind == TARGET_PATH || (kind != TARGET_VARIABLE && strchr("/~", value[0])))
+    else if (expect_is_path(rule, value))
         return expect_path(policy, arena, value, error);
     else if (kind == TARGET_PROGRAM && !is_program(value))
         wanted = "a program, such as git, with no shell operator";

@@ -15,4 +15,5 @@ bool expect_spell(Buf *out, RuleId rule, const char *kept);
 /* A path with ~ expanded, normal, and still relative if it was. */
 const char *expect_path(const Policy *policy, Arena *arena, const char *value, Error *error);
 
+bool expect_is_path(RuleId rule, const char *target);
 bool expect_is_variable(const char *target);

@@ -26,6 +26,15 @@ static void write_rules(const Policy *policy, Buf *out)
     }
 }
 
+/* No quotes can enclose a value that has both kinds. A path's first and last signs then stand
+ * between slashes, where they mean nothing. */
+static void write_unquoted(Buf *out, const char *value, bool is_path)
+{
+    buf_add_text(out, is_path && value[0] != '/' ? "./" : "");
+    text_add_visible(out, bytes_of(value), false);
+    buf_add_text(out, is_path ? "/" : "");
+}
+
 static void write_expected(const Policy *policy, Buf *out)
 {
     for (RuleId rule = 0; rule < RULE_COUNT; rule++) {
@@ -35,7 +44,7 @@ static void write_expected(const Policy *policy, Buf *out)
             const char *kept = policy->expected[rule].items[i];
             buf_printf(out, "%s = ", rule_get(rule)->id);
             if (!expect_spell(out, rule, kept))
-                text_add_visible(out, bytes_of(kept), false);
+                write_unquoted(out, kept, expect_is_path(rule, kept));
             buf_add_char(out, '\n');
         }
     }
@@ -58,7 +67,7 @@ static void write_key(const Policy *policy, const PolicyKey *key, Buf *out)
         if (one)
             buf_printf(out, "\"%s\"", *value);
         else if (!ini_file_spell(out, *value))
-            text_add_visible(out, bytes_of(*value), false);
+            write_unquoted(out, *value, **value == '/');
         buf_add_char(out, '\n');
     }
 }

@@ -196,6 +196,13 @@ TEST(any_accepted_policy_is_written_as_one_that_means_the_same)
     assert_true(accepted > 1000);
 }
 
+TEST(a_path_with_both_quotes_is_written_as_it_was_meant)
+{
+    AUTO_ARENA Arena arena = {0};
+    const char *written = meaning(&arena, "[expect]\nsubprocess = /3\" ' /\noutside_read = ./#\"'");
+    assert_string_equal(meaning(&arena, written), written);
+}
+
 TEST(a_name_picks_a_file_beside_the_default_and_never_one_here)
 {
     home_write("policy.ini", bytes_of("profile = project"));
@@ -245,6 +252,7 @@ int main(void)
         IN_HOME(what_is_not_understood_is_refused_with_its_line_and_cause),
         IN_HOME(the_template_means_the_built_in_policy_and_its_settings_are_valid),
         IN_HOME(any_accepted_policy_is_written_as_one_that_means_the_same),
+        IN_HOME(a_path_with_both_quotes_is_written_as_it_was_meant),
         IN_HOME(a_name_picks_a_file_beside_the_default_and_never_one_here),
         IN_HOME(a_default_policy_that_cannot_be_read_is_no_missing_one),
         IN_HOME(read_refuses_a_link_to_a_secret),
