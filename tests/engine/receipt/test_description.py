@@ -20,6 +20,7 @@ import socket
 
 @pytest.fixture
 def console(world):
+    world.env["TZ"] = "UTC"
     made = Console(world, (400, 70))
     yield made
     made.close()
@@ -36,7 +37,8 @@ def said(world, id):
 
 
 def letters(shown):
-    return re.sub(r"[^\w/]", "", shown)
+    """The console spells a time without its T and Z."""
+    return re.sub(r"[^\w/]|(?<=\d)T(?=\d\d:)|(?<=:\d\d)Z", "", shown)
 
 
 def lacking(values, shown, but=()):
