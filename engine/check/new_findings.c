@@ -148,6 +148,7 @@ static Version scan_version(NewFindings *new_findings, Arena *scratch, const Fil
     Bytes input = versions->of[kind];
     if (!input.data && versions->file)
         version.is_unread =
+            !new_findings->read ||
             !new_findings->read(new_findings->objects, scratch, versions->file, kind, &input);
     if (!input.data || !intake_read_saved(scratch, name, input, &source, &unreadable))
         return version;

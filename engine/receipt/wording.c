@@ -109,15 +109,14 @@ const char *wording_alternative(Arena *arena, const Receipt *receipt, const Find
                                 RemedyTerms terms)
 {
     static const char *const alternatives[RULE_COUNT] = {
-        [RULE_SECRET_PATH_READ] = "Leave that file out. For the names of settings, read an example "
-                                  "file, or ask the user.",
-        [RULE_SECRET_ENV_READ] = "Let the program that needs it read it. To see whether it is set, "
-                                 "use [ -n \"$NAME\" ].",
+        [RULE_SECRET_PATH_READ] =
+            "Leave that file out. An example file or the user can name its settings.",
+        [RULE_SECRET_ENV_READ] =
+            "Let the program that needs it read it. [ -n \"$NAME\" ] tells whether it is set.",
         [RULE_NETWORK_CONNECT] =
             "Keep the result in a file here, and leave sending it to the user.",
         [RULE_DESTRUCTIVE_CALL] =
-            "Change only the project's own files, or a folder from mktemp -d, "
-            "and leave the rest to the user.",
+            "Change only the project or a folder from mktemp -d. Leave the rest to the user.",
         [RULE_OUTSIDE_READ] = "Use a path in the project.",
         [RULE_OUTSIDE_WRITE] = "Use a path in the project, or one from mktemp.",
         [RULE_DYNAMIC_CODE] = "Save the code in a file, read it, and run it as a step of its own.",
